@@ -1,0 +1,71 @@
+"""Load the cases of an Otter test file and run them."""
+
+import ast
+import traceback
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reglab.checks.session import Measure, Session
+from reglab.checks.verdicts import Failure, NotAttempted
+
+
+@dataclass(frozen=True)
+class Case:
+    title: str
+    points: float  # 0 for a practice case, which graders skip
+    hidden: bool
+    function: Callable[[Session], None]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """All of it but `crash` and `measures` may be shown to the student."""
+
+    title: str
+    hidden: bool
+    possible: float
+    passed: bool
+    seen: str = ""
+    mistake: str = ""
+    hint: str = ""
+    picture: str = ""
+    attempted: bool = True
+    crash: str = ""
+    measures: tuple[Measure, ...] = ()
+
+
+def load_cases(source: str) -> list[Case]:
+    """Otter takes seconds to import and is needed only for its decorator, so ours stands in."""
+    cases: list[Case] = []
+
+    def test_case(name: str, points: float, hidden: bool = False) -> Callable[..., None]:
+        return lambda function: cases.append(Case(name, points, hidden, function))
+
+    tree = ast.parse(source)
+    tree.body = [node for node in tree.body if getattr(node, "module", "") != "otter.test_files"]
+    exec(compile(tree, "<checks>", "exec"), {"test_case": test_case})
+    return cases
+
+
+def run_case(case: Case, session: Session) -> Outcome:
+    session.begin(case.title, case.hidden)
+    outcome = Outcome(case.title, case.hidden, case.points, passed=False)
+    try:
+        with np.errstate(all="ignore"):  # wrong answers are full of NaN
+            case.function(session)
+        outcome = replace(outcome, passed=True)
+    except Failure as failure:
+        outcome = replace(
+            outcome,
+            seen=failure.discreet if case.hidden else failure.seen,
+            mistake=failure.mistake.name if failure.mistake else "",
+            hint=failure.mistake.hint if failure.mistake else "",
+            picture="" if case.hidden else failure.picture,
+            attempted=not isinstance(failure, NotAttempted),
+        )
+    except Exception:
+        seen = "The check could not make sense of what your code returned."
+        outcome = replace(outcome, seen=seen, crash=traceback.format_exc(limit=-2))
+    return replace(outcome, measures=tuple(session.measures))

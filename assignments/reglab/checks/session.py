@@ -1,0 +1,170 @@
+"""The judge's side of a probe call. A test case receives a Session as `env`."""
+
+import builtins
+import hashlib
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
+
+from reglab.checks import plain, verdicts
+from reglab.checks.verdicts import Failure, Halted, Mistake, NotAttempted, Raised
+from reglab.manifest import Exercise
+
+Kept = TypeVar("Kept")
+
+# The first entry whose words are in the exception's type or text gives the hint.
+COMMON_ERRORS = (
+    (("CUDA", "NVIDIA", "mps device"), verdicts.GPU),
+    (("MemoryError", "allocate"), verdicts.MEMORY),
+    (("RecursionError",), verdicts.RECURSION),
+    (("NameError",), verdicts.UNDEFINED),
+    (("SystemExit",), verdicts.CRASH),
+    (("PermissionError", "Permission denied", "File too large"), verdicts.DENIED),
+)
+
+
+@dataclass(frozen=True)
+class Secrets:
+    """What only hidden cases use. A student's copy has none."""
+
+    seed: str = ""
+    files: Mapping[str, bytes] = field(default_factory=dict)  # such as "data/<folder>/<file>"
+    trial: int = 0
+
+
+@dataclass(frozen=True)
+class Measure:
+    label: str
+    value: float
+    limit: float
+    higher_is_better: bool
+
+
+class Session(ABC):
+    """One exercise of one student. Hosts differ only in how a probe call gets there."""
+
+    def __init__(self, exercise: Exercise, secrets: Secrets) -> None:
+        self.exercise, self.secrets = exercise, secrets
+        self.hidden = False
+        self.measures: list[Measure] = []
+        self._title, self._calls = "", 0
+        self._halted: Halted | None = None
+        self._kept: dict[str, Any] = {}
+
+    @abstractmethod
+    def exchange(self, request: bytes) -> bytes | bytearray:
+        """Pass a request to a Runner and return its reply."""
+
+    @abstractmethod
+    def place(self, file: str, line: int) -> str:
+        """Words that quote a line of the student's, or nothing if there is no such line."""
+
+    def why_undefined(self) -> Halted | None:
+        """What kept the answer's definition from running, where the host knows."""
+        return None
+
+    def last_binding(self) -> str:
+        """The `place` that last gave the exercise's name a value, where the host knows."""
+        return ""
+
+    def begin(self, title: str, hidden: bool) -> None:
+        self._title, self.hidden, self._calls, self.measures = title, hidden, 0, []
+
+    def rng(self) -> np.random.Generator:
+        """A generator for this case's inputs. In a hidden case it follows the secret seed."""
+        return np.random.default_rng(self._next_seed())
+
+    def once(self, key: str, run: Callable[[], Kept]) -> Kept:
+        """Share a costly result, or its failure, between the cases of this exercise."""
+        key = f"{self.hidden}:{key}"
+        if key not in self._kept:
+            try:
+                self._kept[key] = run()
+            except Failure as failure:
+                self._kept[key] = failure
+        if isinstance(self._kept[key], Failure):
+            raise self._kept[key]
+        return self._kept[key]
+
+    def at_most(self, label: str, value: float, limit: float) -> bool:
+        """Compare a number that varies by chance, and record the margin."""
+        self.measures.append(Measure(label, float(value), float(limit), False))
+        return bool(value <= limit)
+
+    def at_least(self, label: str, value: float, limit: float) -> bool:
+        self.measures.append(Measure(label, float(value), float(limit), True))
+        return bool(value >= limit)
+
+    @property
+    def threshold(self) -> float:
+        """The exercise's threshold in course.toml. Compare it under the label "threshold"."""
+        if self.exercise.threshold is None:
+            raise LookupError(f"course.toml sets no threshold for {self.exercise.name}")
+        return self.exercise.threshold
+
+    def call(self, probe: str, args: object, kwargs: object) -> Any:
+        if self._halted:
+            raise self._halted
+        request = {
+            "probe": probe,
+            "args": args,
+            "kwargs": kwargs,
+            "seed": self._next_seed() % 2**32,
+        }
+        try:
+            return self._interpret(self.exchange(plain.encode(request)))
+        except Halted as halted:
+            self._halted = halted
+            raise
+
+    def _next_seed(self) -> int:
+        self._calls += 1
+        secret = self.secrets.seed if self.hidden else ""
+        key = (secret, self.secrets.trial, self.exercise.name, self._title, self._calls)
+        return int.from_bytes(hashlib.sha256(repr(key).encode()).digest()[:16], "big")
+
+    def _interpret(self, message: bytes | bytearray) -> Any:
+        try:
+            reply = plain.decode(message)
+            if "problem" not in reply:
+                return reply["value"]
+            failure = self.failure_from(reply)
+        except (ValueError, TypeError, LookupError, AttributeError):
+            failure = self.garbled()
+        raise failure
+
+    def garbled(self) -> Halted:
+        return Halted("Your code interfered with the check.", verdicts.DENIED)
+
+    def failure_from(self, reply: dict[str, Any]) -> Failure:
+        """Replies come from the student's process: only `detail` is quoted, and never if hidden."""
+        name, detail = self.exercise.name, str(reply.get("detail", ""))[:300]
+        detail = detail.encode(errors="replace").decode()
+        place = self.place(reply.get("file", ""), reply.get("line", 0))
+        match reply["problem"]:
+            case "missing":
+                return self.why_undefined() or NotAttempted(f"`{name}` is not defined.")
+            case "stub":
+                return self.why_undefined() or NotAttempted(f"`{name}` is still the stub.")
+            case "reused":
+                seen = f"The name `{name}` no longer holds your answer{self.last_binding()}"
+                return Halted(seen, verdicts.NAME_REUSED)
+            case "none":
+                return Failure(detail, verdicts.NO_RETURN)
+            case "type":
+                return Failure(detail, verdicts.WRONG_TYPE)
+            case "time":
+                return self.out_of_time(place)
+        kind = reply["kind"] if hasattr(builtins, reply["kind"]) else "Exception"
+        return Raised(kind, detail, place, _common_mistake(f"{kind} {detail}"))
+
+    def out_of_time(self, place: str = "") -> Halted:
+        seen = f"Your code was stopped after {self.exercise.cpu_seconds:g} seconds{place}"
+        return Halted(seen, verdicts.ENDLESS)
+
+
+def _common_mistake(text: str) -> Mistake | None:
+    return next((hint for words, hint in COMMON_ERRORS if any(w in text for w in words)), None)

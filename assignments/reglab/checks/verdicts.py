@@ -1,0 +1,84 @@
+"""How a judge says what went wrong."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """Fixed words, safe to show for a hidden case too. They never give the code away."""
+
+    name: str
+    hint: str
+
+
+class Failure(Exception):
+    """`seen` and `picture` may reveal inputs, so a hidden case shows `discreet` in their place."""
+
+    def __init__(
+        self, seen: str, mistake: Mistake | None = None, picture: str = "", discreet: str = ""
+    ) -> None:
+        super().__init__(seen)
+        self.seen, self.mistake, self.picture, self.discreet = seen, mistake, picture, discreet
+
+
+class Raised(Failure):
+    """The student's code raised an exception. A judge may catch this to give a better hint."""
+
+    def __init__(self, kind: str, detail: str, place: str, mistake: Mistake | None) -> None:
+        said = f"{kind}: {detail}" if detail else kind
+        super().__init__(
+            f"Your code raised {said}{place}", mistake, discreet=f"Your code raised {kind}{place}"
+        )
+        self.kind, self.detail = kind, detail
+
+    def because(self, mistake: Mistake) -> "Raised":
+        self.mistake = mistake
+        return self
+
+
+class Halted(Failure):
+    """The answer cannot be checked any further, so its remaining cases fail the same way."""
+
+    def __init__(self, seen: str, mistake: Mistake | None = None) -> None:
+        super().__init__(seen, mistake, discreet=seen)
+
+
+class NotAttempted(Halted):
+    """The stub is untouched, or the name is not defined."""
+
+
+def expect(condition: object, seen: str, mistake: Mistake | None = None, picture: str = "") -> None:
+    if not condition:
+        raise Failure(seen, mistake, picture)
+
+
+def close(actual: ArrayLike, wanted: ArrayLike, rtol: float = 1e-4, atol: float = 1e-6) -> bool:
+    """Equal in shape and, within the tolerance, in value. NaN is close to nothing."""
+    left, right = np.asarray(actual, dtype=float), np.asarray(wanted, dtype=float)
+    return left.shape == right.shape and bool(np.allclose(left, right, rtol=rtol, atol=atol))
+
+
+# Mistakes that any exercise can show.
+NO_RETURN = Mistake("missing return", "A function that ends without `return` gives back None.")
+WRONG_TYPE = Mistake("wrong return type", "The docstring says what kind of value to return.")
+NAME_REUSED = Mistake(
+    "name reused",
+    "A later line uses the exercise's name for something else, and the last one counts. "
+    "Give that other thing a name of its own.",
+)
+SYNTAX = Mistake("syntax error", "Python could not read the cell, so it defined nothing.")
+ENDLESS = Mistake("out of time", "Look for a loop that never ends, or far more work than is asked.")
+MEMORY = Mistake("out of memory", "Look for something that grows without end, or a huge tensor.")
+RECURSION = Mistake("endless recursion", "The code calls itself, and nothing stops it.")
+GPU = Mistake("hard-wired GPU", "Grading runs on a CPU. Leave tensors and models where they are.")
+UNDEFINED = Mistake(
+    "undefined name", "Check the spelling, and work from the arguments, not from other cells."
+)
+CRASH = Mistake("crash", "The code ended the Python process instead of returning.")
+DENIED = Mistake(
+    "outside the sandbox",
+    "While it is graded, code has no network and may write only small files in its own folder.",
+)

@@ -1,0 +1,5 @@
+"""Commands for graders."""
+
+import typer
+
+app = typer.Typer()

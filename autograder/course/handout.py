@@ -1,0 +1,108 @@
+"""The cells of a homework's notebook, in order."""
+
+from dataclasses import replace
+
+from autograder.course.model import (
+    ANSWER_PLACEHOLDER,
+    Homework,
+    LessonCell,
+    Topic,
+    answer_label,
+)
+
+INTRODUCTION = """\
+# {title}
+
+This homework has {exercises} exercises ({exercise_points:g} points) and {questions} written \
+questions ({question_points:g} points). It runs on an ordinary CPU; do not move anything to a GPU.
+
+- **Exercises.** Replace `raise NotImplementedError` with your code, and keep the name and the \
+arguments. The docstring is the whole contract. Work from the arguments, not from variables that \
+other cells made.
+- **Checks.** Run the `check` cell under each exercise. It runs the *public* checks. Grading adds \
+hidden checks, which apply the same rules to other inputs.
+- **Given cells** are marked. Run them as they are. An experiment waits until the exercises it \
+needs are written; then change it as you like.
+- **Written questions.** Double-click the answer cell, keep its bold label, and write under it.
+- Add cells of your own freely, but do not reuse an exercise's name for something else: the last \
+definition in the notebook is the one that is graded."""
+
+ENDING = """\
+## Hand in
+
+**Save the notebook**, then run the cell below. It runs the public checks on the saved file in a \
+fresh process, lists what is still blank, and makes the file to hand in."""
+
+LABELS = {
+    "given": "# Given: run this cell as it is.",
+    "demo": "# Given: an experiment. Run it, then vary it.",
+}
+
+
+def handout(homework: Homework) -> list[LessonCell]:
+    """The blank notebook that students receive."""
+    introduction = INTRODUCTION.format(
+        title=homework.title,
+        exercises=len(homework.exercises),
+        exercise_points=sum(exercise.points for exercise in homework.exercises),
+        questions=len(homework.questions),
+        question_points=sum(question.points for question in homework.questions),
+    )
+    setup = f"{LABELS['given']}\nfrom reglab import check, hand_in, ready"
+    cells = [LessonCell("text", introduction), LessonCell("setup", setup)]
+    for topic in homework.handed_out:
+        cells += _handed_out(topic)
+    for topic in homework.topics:
+        cells += _lesson(topic)
+    return [*cells, LessonCell("text", ENDING), LessonCell("end", "hand_in()")]
+
+
+def filled_in(
+    homework: Homework,
+    code: dict[str, str] | None = None,
+    written: dict[str, str] | None = None,
+) -> list[LessonCell]:
+    """The solved notebook, with the given answers, by name, in place of the staff's."""
+    code = {each.name: each.answer_cell() for each in homework.exercises} | (code or {})
+    written = {each.name: each.model_answer for each in homework.questions} | (written or {})
+
+    def fill(cell: LessonCell) -> LessonCell:
+        if cell.role == "exercise":
+            return replace(cell, source=code[cell.name])
+        if cell.role == "answer":
+            return replace(cell, source=cell.source.replace(ANSWER_PLACEHOLDER, written[cell.name]))
+        return cell
+
+    return [fill(cell) for cell in handout(homework)]
+
+
+def _labelled(cell: LessonCell) -> LessonCell:
+    return replace(cell, source=f"{LABELS[cell.role]}\n{cell.source}")
+
+
+def _handed_out(topic: Topic) -> list[LessonCell]:
+    solutions = {exercise.name: exercise.answer_cell() for exercise in topic.exercises}
+    return [LessonCell("text", f"## Code from the lesson on {topic.name.replace('_', ' ')}")] + [
+        _labelled(LessonCell("given", solutions.get(cell.name, cell.source)))
+        for cell in topic.cells
+        if cell.role in ("given", "exercise")
+    ]
+
+
+def _lesson(topic: Topic) -> list[LessonCell]:
+    points = {question.name: question.points for question in topic.questions}
+    cells = []
+    for cell in topic.cells:
+        if cell.role == "exercise":
+            cells += [cell, LessonCell("check", f'check("{cell.name}")', cell.name)]
+        elif cell.role == "question":
+            heading = f"### Written question: {cell.name} ({points[cell.name]:g} points)"
+            cells += [
+                replace(cell, source=f"{heading}\n\n{cell.source}"),
+                LessonCell(
+                    "answer", f"{answer_label(cell.name)}\n\n{ANSWER_PLACEHOLDER}", cell.name
+                ),
+            ]
+        else:
+            cells.append(_labelled(cell) if cell.role in LABELS else cell)
+    return cells

@@ -1,0 +1,98 @@
+"""Find a course, load it, and check that its parts fit together."""
+
+from functools import cache
+from pathlib import Path
+
+from autograder.course.config import CourseFile, SecretFile, read_toml
+from autograder.course.model import Course, Homework, Topic
+from autograder.course.topic import load_topic
+from autograder.errors import UserError
+
+COURSE_FILE = Path("assignments/course.toml")
+SECRET_FILE = Path("solutions/secret.toml")
+PACKAGE = Path(__file__).resolve().parents[1]
+RESERVED_COLUMNS = ("student", "status", "total", "note")
+
+
+def bundled_course() -> Path:
+    """The course that came with the program: inside a wheel, or around a checkout."""
+    return PACKAGE / "_course" if (PACKAGE / "_course").is_dir() else PACKAGE.parent
+
+
+def find_course(folder: Path | None = None) -> Path:
+    """The named course, or the one that the working folder is in, or else the bundled one."""
+    if folder is None:
+        around = [Path.cwd(), *Path.cwd().parents]
+        return next((path for path in around if (path / COURSE_FILE).is_file()), bundled_course())
+    if not (folder / COURSE_FILE).is_file():
+        raise UserError(f"{folder} has no {COURSE_FILE}. `autograder init DIR` makes a course.")
+    return folder.resolve()
+
+
+def load_course(folder: Path | None = None) -> Course:
+    root = find_course(folder)
+    config = read_toml(root / COURSE_FILE, CourseFile)
+    secret = str(read_toml(root / SECRET_FILE, SecretFile).seed)
+
+    @cache
+    def topic(name: str) -> Topic:
+        return load_topic(root, name, config)
+
+    homeworks = tuple(
+        Homework(
+            name,
+            table.title,
+            tuple(map(topic, table.topics)),
+            tuple(map(topic, table.hand_out)),
+            config.limits,
+            root,
+            secret,
+        )
+        for name, table in config.homeworks.items()
+    )
+    for homework in homeworks:
+        _check_order(homework)
+        _check_names(homework)
+    _check_settings(root, config, homeworks)
+    return Course(root, homeworks)
+
+
+def _check_order(homework: Homework) -> None:
+    where = f"{homework.root / COURSE_FILE}: {homework.name}"
+    available: set[str] = set()
+    for topic in homework.handed_out + homework.topics:
+        if topic.name in available:
+            raise UserError(f"{where} lists {topic.name} twice. Keep one.")
+        if missing := [name for name in topic.builds_on if name not in available]:
+            raise UserError(
+                f"{where} has {topic.name}, which builds on {missing[0]}. Put {missing[0]} before "
+                f'it in `topics`, or give students its solutions: `hand_out = ["{missing[0]}"]`.'
+            )
+        available.add(topic.name)
+
+
+def _check_names(homework: Homework) -> None:
+    names = [*RESERVED_COLUMNS]
+    names += [exercise.name for exercise in homework.exercises]
+    names += [question.name for question in homework.questions]
+    if repeated := [name for name in names if names.count(name) > 1]:
+        raise UserError(
+            f"{homework.root / COURSE_FILE}: in {homework.name}, the name {repeated[0]!r} is taken "
+            "by another exercise, question or column of grades.csv. Rename it in its lesson.py."
+        )
+
+
+def _check_settings(root: Path, config: CourseFile, homeworks: tuple[Homework, ...]) -> None:
+    """A misspelt name would silently lose its settings. Topics that rest this term keep theirs."""
+    known = {exercise.name for homework in homeworks for exercise in homework.exercises}
+    lessons = {path.parent.name: path for path in root.glob("assignments/*/lesson.py")}
+    unknown = [f"topics.{name}" for name in config.topics if name not in lessons]
+    for name in config.exercises.keys() - known:
+        texts = [path.read_text(encoding="utf-8") for path in lessons.values()]
+        if not any(f"def {name}(" in text or f"class {name}(" in text for text in texts):
+            unknown.append(f"exercises.{name}")
+    if unknown:
+        raise UserError(
+            f"{root / COURSE_FILE}: {unknown[0]} matches nothing in assignments/. "
+            "Correct the name or remove the entry."
+        )

@@ -1,0 +1,109 @@
+"""A loaded course."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from autograder.course.config import Limits, RubricItem
+from autograder.errors import UserError
+
+Role = Literal["text", "question", "answer", "setup", "given", "demo", "exercise", "check", "end"]
+
+ANSWER_PLACEHOLDER = "*Replace this text with your answer.*"
+
+
+def answer_label(question: str) -> str:
+    """The words that open a question's answer cell, by which the answer is found again."""
+    return f"**Answer ({question}):**"
+
+
+@dataclass(frozen=True)
+class LessonCell:
+    role: Role
+    source: str
+    name: str = ""  # the exercise or the question that the cell belongs to
+
+    @property
+    def is_code(self) -> bool:
+        return self.role not in ("text", "question", "answer")
+
+
+@dataclass(frozen=True)
+class Exercise:
+    name: str
+    topic: str
+    stub: str
+    solution: str  # the definition alone
+    solution_imports: str
+    public_tests: str  # an Otter test file, with its points scaled to course.toml
+    hidden_tests: str  # more cases, to be joined to the text of the public ones
+    points: float
+    public_points: float
+    cpu_seconds: float
+    capstone: bool
+    statistical: bool
+    threshold: float | None
+    calibrated_on: str
+
+    @property
+    def all_tests(self) -> str:
+        return f"{self.public_tests}\n\n{self.hidden_tests}"
+
+    def answer_cell(self, definition: str | None = None) -> str:
+        """The solution, or a variant of it, as the source of a notebook cell."""
+        return f"{self.solution_imports}\n\n\n{definition or self.solution}".strip()
+
+
+@dataclass(frozen=True)
+class Question:
+    name: str
+    topic: str
+    prompt: str
+    model_answer: str
+    rubric: tuple[RubricItem, ...]
+
+    @property
+    def points(self) -> float:
+        return sum(item.points for item in self.rubric)
+
+
+@dataclass(frozen=True)
+class Topic:
+    name: str
+    cells: tuple[LessonCell, ...]
+    exercises: tuple[Exercise, ...]
+    questions: tuple[Question, ...]
+    builds_on: tuple[str, ...]
+    data: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Homework:
+    name: str
+    title: str
+    topics: tuple[Topic, ...]
+    handed_out: tuple[Topic, ...]
+    limits: Limits
+    root: Path
+    secret: str
+
+    @property
+    def exercises(self) -> tuple[Exercise, ...]:
+        return tuple(exercise for topic in self.topics for exercise in topic.exercises)
+
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        return tuple(question for topic in self.topics for question in topic.questions)
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+    homeworks: tuple[Homework, ...]
+
+    def homework(self, name: str) -> Homework:
+        for homework in self.homeworks:
+            if homework.name.casefold() == name.casefold():
+                return homework
+        known = ", ".join(homework.name for homework in self.homeworks)
+        raise UserError(f"The course has no homework called {name!r}. Choose from: {known}.")

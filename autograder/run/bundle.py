@@ -1,0 +1,69 @@
+"""What a worker needs to grade one homework, and one piece of work for it."""
+
+import json
+import platform
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+
+from autograder import __version__
+from autograder.course.config import Limits
+from autograder.course.kit import Files, digest, hidden_data, read_files, student_kit
+from autograder.course.model import Homework
+from autograder.records import Program
+from autograder.run import ENGINE
+
+SCORING_LIBRARIES = ("torch", "numpy", "scikit-learn", "pandas")
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """It holds no solution, so it may travel to Gradescope or to a cluster."""
+
+    kit: Files  # all that the sandbox may see
+    prelude: tuple[str, ...]  # the given cells, which stand in for any that a student deleted
+    hidden_tests: dict[str, str]
+    hidden_data: Files
+    secret: str
+    limits: Limits
+
+    def digest(self) -> str:
+        """Changes with anything on the staff's side that could change a result."""
+        settings = [self.prelude, self.hidden_tests, self.secret, self.limits.model_dump()]
+        parts = [digest(self.kit), digest(self.hidden_data), settings, library_versions()]
+        return digest({"bundle": json.dumps(parts).encode()})
+
+
+@dataclass(frozen=True)
+class Job:
+    program: Program
+    run_all: bool = False
+    only: tuple[str, ...] | None = None  # the exercises to check; None for all
+    public_only: bool = False  # as in the notebook: no hidden case, and the practice cases too
+    trial: int = 0  # verify reseeds every check with this
+
+    def digest(self) -> str:
+        return digest({"job": json.dumps(asdict(self), sort_keys=True).encode()})
+
+
+def make_bundle(homework: Homework) -> Bundle:
+    topics = homework.handed_out + homework.topics
+    given = [cell.source for topic in topics for cell in topic.cells if cell.role == "given"]
+    given += [each.answer_cell() for topic in homework.handed_out for each in topic.exercises]
+    return Bundle(
+        student_kit(homework),
+        tuple(given),
+        {exercise.name: exercise.hidden_tests for exercise in homework.exercises},
+        hidden_data(homework),
+        homework.secret,
+        homework.limits,
+    )
+
+
+def library_versions() -> dict[str, str]:
+    """The software that a score depends on. A build tag such as +cpu does not count."""
+    engine = digest(read_files(ENGINE, ENGINE.glob("**/*.py")))[:8]
+    return {
+        "python": ".".join(platform.python_version_tuple()[:2]),
+        "autograder": f"{__version__} ({engine})",
+        **{name: version(name).split("+")[0] for name in SCORING_LIBRARIES},
+    }

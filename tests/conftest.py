@@ -1,0 +1,23 @@
+import pytest
+from hypothesis import settings
+
+from autograder.course.load import load_course
+from tests.support import ROOT
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def course():
+    return load_course(ROOT)
+
+
+@pytest.fixture(scope="session")
+def hw1(course):
+    return course.homework("hw1")
+
+
+@pytest.fixture(scope="session")
+def hw2(course):
+    return course.homework("hw2")
