@@ -1,4 +1,4 @@
-"""What a person enters. Each change touches one field, so two markers undo nothing of each other's."""
+"""What a person enters. A change touches one field, so two markers at once lose nothing."""
 
 from collections.abc import Collection
 
@@ -30,7 +30,7 @@ def answer_of(book: Gradebook, student: str, question: str) -> str:
 
 def tick(book: Gradebook, answer: str, item: int, met: bool) -> None:
     with book.transaction():
-        sql = "SELECT 1 FROM answers JOIN items USING (question) WHERE answers.id = ? AND items.id = ?"
+        sql = "SELECT 1 FROM answers a JOIN items i USING (question) WHERE a.id = ? AND i.id = ?"
         if not book.row(sql, answer, item):
             raise UserError("That rubric item does not belong to this answer. Reload the page.")
         book.run("DELETE FROM ticks WHERE answer = ? AND item = ?", answer, item)

@@ -1,0 +1,39 @@
+"""What people read: grades.csv, a feedback page for each student, and the class report."""
+
+import os
+from pathlib import Path
+
+from filelock import FileLock
+
+from autograder.gradebook import Gradebook, Standing, read_outline, standings
+from autograder.gradebook.moves import latest_moves
+from autograder.reports.feedback import render_feedback
+from autograder.reports.overview import render_report
+from autograder.reports.table import render_grades
+
+__all__ = ["render_feedback", "write_reports"]
+
+
+def write_reports(book: Gradebook) -> list[Standing]:
+    """Bring the folder up to date with its gradebook, and return what was reported."""
+    folder = book.folder
+    # `grade` and `mark` may both write. Reading under the lock lets the newer data come last.
+    with FileLock(folder / ".reports.lock"):
+        outline, everyone = read_outline(book), list(standings(book))
+        (folder / "feedback").mkdir(exist_ok=True)
+        for standing in everyone:
+            _replace(folder, f"feedback/{standing.page}", render_feedback(outline, standing))
+        _replace(folder, "report.html", render_report(outline, everyone, latest_moves(book)))
+        _replace(folder, "grades.csv", render_grades(outline, everyone))
+    return everyone
+
+
+def _replace(folder: Path, name: str, text: str) -> None:
+    """A reader sees the old file or the new one, never half of it."""
+    path, partial, content = folder / name, folder / ".partial", text.encode(errors="replace")
+    try:
+        if not path.exists() or path.read_bytes() != content:
+            partial.write_bytes(content)
+            os.replace(partial, path)
+    finally:
+        partial.unlink(missing_ok=True)
