@@ -1,0 +1,20 @@
+"""Run the checks under other graders, inside the student's kernel."""
+
+import base64
+import json
+from pathlib import Path
+
+from reglab.checks.cases import Outcome
+from reglab.checks.session import Secrets
+
+
+def read_secrets(path: Path) -> Secrets:
+    fields = json.loads(path.read_bytes())
+    files = {name: base64.b64decode(content) for name, content in fields["files"].items()}
+    return Secrets(fields["seed"], files)
+
+
+def explain(outcome: Outcome) -> str:
+    """Why a case failed, in words that the student may read."""
+    hint = f"Likely mistake: {outcome.mistake}. {outcome.hint}" if outcome.mistake else ""
+    return "\n".join(filter(None, [outcome.seen, hint])) or "Not right for this case's inputs."

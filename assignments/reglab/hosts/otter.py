@@ -1,0 +1,53 @@
+"""Make a test file's cases, which expect a Session, run under stock Otter, which passes globals."""
+
+import html
+import sys
+from typing import Any
+
+from reglab.checks.cases import Case, run_case
+from reglab.checks.local import LocalSession
+from reglab.checks.session import Secrets
+from reglab.hosts import explain
+from reglab.manifest import homework
+
+
+class CaseFailed(AssertionError):
+    """Its text is all that Otter shows."""
+
+
+def adapt(file: dict[str, Any], secrets: Secrets | None = None) -> None:
+    """Wrap the cases among a test file's globals. With `secrets`, skip the practice cases."""
+    otter = sys.modules.get("otter.test_files")
+    if otter is None or file.get("test_case") is not otter.test_case:
+        return  # the notebook's own `check` is reading the file
+    _quote_no_source(otter.ExceptionTestFile)
+    exercise = homework().exercises[file["name"]]
+    sessions: list[LocalSession] = []
+
+    def wrap(case: Case, first: bool) -> Any:
+        def run(env: dict[str, Any]) -> None:
+            if first:
+                sessions[:] = [LocalSession(env, exercise, secrets or Secrets())]
+            outcome = run_case(case, sessions[0])
+            if not outcome.passed:
+                raise CaseFailed(html.escape(explain(outcome), quote=False))
+
+        return run
+
+    declared = {name: each for name, each in file.items() if isinstance(each, otter.test_case)}
+    for name in [name for name, each in declared.items() if secrets and not each.points]:
+        del file[name], declared[name]
+    for number, each in enumerate(declared.values()):
+        each.test_func = wrap(Case(each.name, each.points, each.hidden, each.test_func), not number)
+
+
+def _quote_no_source(test_file: Any) -> None:
+    """Otter puts a line of the test file into each failure, whether it is hidden or not."""
+    original = test_file._generate_error_message
+    if original.__module__ == __name__:
+        return
+
+    def message(self: object, error: Exception, context: int = 0) -> str:
+        return str(error) if isinstance(error, CaseFailed) else original(self, error, context)
+
+    test_file._generate_error_message = message

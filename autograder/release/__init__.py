@@ -1,0 +1,32 @@
+"""Turn a course into what students and each grading platform receive."""
+
+from pathlib import Path
+
+from autograder.course.kit import Files
+from autograder.course.model import Course
+from autograder.errors import UserError
+from autograder.release.folder import replace_release, strangers
+from autograder.release.leaks import find_leaks
+from autograder.release.packing import under
+from autograder.release.student import solved_notebook, student_files
+
+__all__ = ["find_leaks", "student_files", "write_release"]
+
+
+def write_release(course: Course, out: Path) -> list[Path]:
+    """Returns where it put aside any edited files that were in the way."""
+    files: Files = {}
+    for homework in course.homeworks:
+        files |= under("student", student_files(homework))
+        files[f"staff/{homework.name}/solution.ipynb"] = solved_notebook(homework)
+    if leaks := find_leaks(course, strangers(out, "student", files) | _for_students(files)):
+        raise UserError(
+            "Nothing was written, because students would see what they must not. Take it out, "
+            "and release again.\n" + "\n".join(f"  {leak}" for leak in leaks)
+        )
+    return replace_release(files, out)
+
+
+def _for_students(files: Files) -> Files:
+    shown = ("student/", "staff/nbgrader/source/")
+    return {path: content for path, content in files.items() if path.startswith(shown)}

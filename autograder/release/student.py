@@ -1,0 +1,58 @@
+"""What students receive: a folder, the same as a zip, and one notebook for Colab."""
+
+import base64
+from typing import Any
+
+from autograder.course.handout import filled_in, handout
+from autograder.course.kit import Files, release_version, student_kit
+from autograder.course.model import Homework, LessonCell
+from autograder.course.notebook import to_notebook
+from autograder.release.packing import as_json, shipped, under, zipped
+from autograder.release.pins import requirements
+
+OTTER_FOOTER = b"""
+
+# Lets stock Otter run this file too.
+from reglab.hosts.otter import adapt
+
+adapt(globals())
+"""
+
+
+def student_files(homework: Homework) -> Files:
+    """By their paths under student/."""
+    name, kit = homework.name, beside_notebook(homework)
+    folder = kit | {
+        f"{name}.ipynb": as_json(notebook(homework, handout(homework))),
+        "requirements.txt": requirements(others=["jupyterlab>=4"]),
+        "README.md": shipped("student.md", name=name, title=homework.title),
+    }
+    return under(name, folder) | {
+        f"{name}.zip": zipped(under(name, folder)),
+        f"{name}-colab.ipynb": as_json(_colab_notebook(homework, kit)),
+    }
+
+
+def solved_notebook(homework: Homework) -> bytes:
+    return as_json(notebook(homework, filled_in(homework)))
+
+
+def beside_notebook(homework: Homework) -> Files:
+    return {
+        path: content + OTTER_FOOTER if path.startswith("tests/") else content
+        for path, content in student_kit(homework).items()
+    }
+
+
+def notebook(homework: Homework, cells: list[LessonCell]) -> dict[str, Any]:
+    return to_notebook(cells, homework.name, release_version(homework))
+
+
+def _colab_notebook(homework: Homework, kit: Files) -> dict[str, Any]:
+    archive = base64.b64encode(zipped(kit)).decode()
+    source = shipped("colab_cell.txt", name=homework.name, archive=archive).decode().strip()
+    title, *lesson = handout(homework)
+    document = notebook(homework, [title, LessonCell("setup", source), *lesson])
+    folded = {"cellView": "form", "jupyter": {"source_hidden": True}}
+    document["cells"][1]["metadata"] |= folded
+    return document
