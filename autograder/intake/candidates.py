@@ -1,0 +1,106 @@
+"""Tell, by content, whether a file is this homework and whether anyone worked in it."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from autograder.intake import limits
+from autograder.intake.description import Description, Names
+from autograder.intake.files import File
+from autograder.intake.limits import Refusal
+from autograder.intake.notebook import Document, read_notebook
+from autograder.intake.script import read_script
+from autograder.intake.syntax import is_stub
+from autograder.intake.text import decode
+from autograder.intake.written import Writing, collect
+
+NOTEBOOK_KEYS = re.compile(r'"(cells|nbformat|cell_type|kernelspec)"')
+BOUND = re.compile(r"(?m)^[ \t]*(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*=")
+IMPORTED = re.compile(r"(?m)^[ \t]*(?:from[ \t]+\S+[ \t]+import[ \t]*(\([^()]*|.*)|%run\b)")
+CHECKED = re.compile(r"""check\(["'](\w+)""")
+ASKED = re.compile(r"(?:Written question: |Answer \()([\w-]+)")
+EXPORTS = {"%PDF": "a PDF", "<!doctype html": "an HTML page", "<html": "an HTML page"}
+DOCUMENTS = (".pdf", ".html", ".htm", ".doc", ".docx", ".rar", ".7z", ".tar", ".gz", ".tgz")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A notebook or a script of this homework."""
+
+    file: File
+    document: Document
+    writing: Writing
+    worked: bool
+
+    @property
+    def code(self) -> str:
+        return "\n".join(block.source for block in self.document.blocks if block.is_code)
+
+
+def read_document(file: File) -> Document | None:
+    """None for a file that is not meant to be the homework, such as data or a picture."""
+    if file.size == 0 and file.suffix in (".ipynb", ".zip"):
+        raise Refusal("empty", f"{file.path} is an empty file.")
+    head = decode(file.head(4096)).strip()
+    if head.startswith("{") and (file.suffix == ".ipynb" or NOTEBOOK_KEYS.search(head)):
+        return read_notebook(file.read(), file.path)
+    kind = next(
+        (kind for start, kind in EXPORTS.items() if head.lower().startswith(start.lower())), ""
+    )
+    if kind or (file.suffix in DOCUMENTS and not file.path.endswith(".csv.gz")):
+        what = kind or f"a {file.suffix} file"
+        raise Refusal("unsupported", f"{file.path} is {what}. Hand in the .ipynb or a zip of it.")
+    if file.suffix == ".py" or file.name.lower().endswith(".py.txt"):
+        limits.require_size(file.path, file.size, limits.TEXT_BYTES)
+        return read_script(file.read(), file.path)
+    if ".ipynb" in file.name.lower() and ":" not in file.name:  # not Windows's `:Zone.Identifier`
+        if not head and file.size <= 4096:
+            raise Refusal("empty", f"{file.path} is an empty file.")
+        return read_notebook(file.read(), file.path)
+    return None
+
+
+def recognize(file: File, document: Document, description: Description) -> Candidate:
+    if not any(block.source.strip() for block in document.blocks):
+        raise Refusal("empty", f"{file.path} has nothing in it.")
+    code = [block.source for block in document.blocks if block.is_code]
+    seen = {name for source in code for name in _mentioned(source)}
+    seen |= {name for block in document.blocks for name in ASKED.findall(block.source)}
+    own = description.names
+    writing = collect(document.blocks, description)
+    seen |= writing.labelled
+    closest = max([own, *description.others], key=lambda names: _share(names, seen))
+    if closest is not own:
+        raise Refusal("unrelated", f"{file.path} is {closest.homework}, not {own.homework}.")
+    if not _share(own, seen):
+        raise Refusal("unrelated", f"{file.path} defines none of {own.homework}'s exercises.")
+    given = _given_cells(description)
+    worked = any(map(writing.text, own.questions)) or any(
+        source not in given and _answers(source, own) for source in code
+    )
+    return Candidate(file, document, writing, worked)
+
+
+@cache
+def _given_cells(description: Description) -> set[str]:
+    return {cell.source for cell in description.handout}
+
+
+def _bound(source: str) -> set[str]:
+    names = {defined or assigned for defined, assigned in BOUND.findall(source)}
+    return names | set(re.findall(r"\w+", " ".join(IMPORTED.findall(source))))
+
+
+def _mentioned(source: str) -> set[str]:
+    return _bound(source) | set(CHECKED.findall(source))
+
+
+def _share(names: Names, seen: set[str]) -> float:
+    wanted = {*names.exercises, *names.questions}
+    return len(wanted & seen) / max(len(wanted), 1)
+
+
+def _answers(source: str, names: Names) -> bool:
+    if re.search(r"(?m)^%run\b|^from \S+ import \*", source):
+        return True
+    return not _bound(source).isdisjoint(names.exercises) and not is_stub(source)

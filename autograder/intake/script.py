@@ -1,0 +1,107 @@
+"""Turn a notebook that was exported as .py back into cells.
+
+jupytext reads its own styles, but not nbconvert's or Colab's, and it keeps a script without
+markers in one piece, where one syntax error would cost every exercise.
+"""
+
+import ast
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from autograder.intake import limits
+from autograder.intake.notebook import Block, Document
+from autograder.intake.syntax import parse, uncommented
+from autograder.intake.text import clean, decode
+
+MARKER = re.compile(r"(?m)^# ?(?:%%(?: .*)?|In ?\[[\d *]*\]:? *|<\w+cell>|[+-]|\+ \w+=.*)$")
+COLAB_CELL = re.compile(
+    r"(?m)^# Commented out IPython magic.*\n((?:#(?: *| #.*)\n)*# %%\w.*\n(?:#.*\n)*)"
+)
+# Comments and short strings are matched only so that the quotes within them are passed over.
+STRINGS = re.compile(
+    r"#[^\n]*|(?P<long>(?P<quotes>\"\"\"|''')(?:\\.|[^\\])*?(?:(?P=quotes)|\\?\Z))"
+    r"|\"(?:\\.|[^\"\\\n])*\"?|'(?:\\.|[^'\\\n])*'?",
+    re.DOTALL,
+)
+CONTINUES = re.compile(r"[\s)\]}]|(else|elif|except|finally)\b")
+MARKDOWN = re.compile(r'(?s)[rR]?"""((?:(?!""").)*"*)"""')
+
+
+def read_script(data: bytes, name: str) -> Document:
+    text = clean(decode(data)) + "\n"
+    blocks: list[Block] = []
+    for index, part in enumerate(COLAB_CELL.split(text)):
+        if index % 2:
+            blocks.append(Block(True, uncommented(part).strip()))
+        else:
+            blocks += map(_block, _paragraphs(part))
+    limits.require_count(name, len(blocks), limits.CELLS, "cells")
+    return Document(tuple(blocks))
+
+
+def _paragraphs(text: str) -> Iterator[str]:
+    """Cut at cell markers and blank lines, but never inside a statement."""
+    lines = text.split("\n")
+    inside = _inside_statements(text, lines)
+    cuts = [0]
+    for number, (before, line) in enumerate(pairwise(lines), 1):
+        if number not in inside and line.strip() and (MARKER.match(line) or not before.strip()):
+            cuts.append(number)
+    for start, end in pairwise([*cuts, len(lines)]):
+        first = start + 1 if MARKER.match(lines[start]) else start
+        paragraph = "\n".join(lines[first:end]).strip("\n")
+        # A cell magic such as %%time that stands apart from its code has nothing to apply to.
+        if paragraph.strip() and not re.fullmatch(r"%%time\s*", paragraph):
+            yield paragraph
+
+
+def _inside_statements(text: str, lines: list[str]) -> set[int]:
+    """The lines, from 0, that carry on a statement which began earlier."""
+    inside: set[int] = set()
+    if module := parse(text):
+        for node in module.body:
+            first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
+            inside.update(range(first, node.end_lineno or first))
+        return inside
+    inside = _inside_strings(text)
+    carries_on = False
+    for number in reversed(range(len(lines))):
+        line = lines[number]
+        if number not in inside and line.strip() and not line.startswith("#"):
+            carries_on = bool(CONTINUES.match(line))
+        if carries_on:
+            inside.add(number)
+    return inside
+
+
+def _inside_strings(text: str) -> set[int]:
+    """A string that is never closed ends at the next cell marker."""
+    inside: set[int] = set()
+    line = position = 0
+    for start, end in pairwise([0, *(mark.start() for mark in MARKER.finditer(text)), len(text)]):
+        for match in STRINGS.finditer(text, start, end):
+            if match["long"]:
+                line += text.count("\n", position, match.start())
+                position = match.start()
+                inside.update(range(line + 1, line + 1 + match[0].rstrip().count("\n")))
+    return inside
+
+
+def _block(paragraph: str) -> Block:
+    if all(line.startswith("#") for line in paragraph.split("\n")):
+        return Block(False, uncommented(paragraph))
+    if markdown := MARKDOWN.fullmatch(paragraph.strip()):
+        return Block(False, markdown[1])
+    return Block(True, _cell_magic(paragraph) or paragraph)
+
+
+def _cell_magic(paragraph: str) -> str:
+    """nbconvert writes a `%%time` cell as one call, with the code in a string."""
+    module = parse(paragraph) if paragraph.startswith("get_ipython().run_cell_magic(") else None
+    match module.body if module else []:
+        case [
+            ast.Expr(ast.Call(args=[ast.Constant(magic), ast.Constant(line), ast.Constant(body)]))
+        ]:
+            return clean(f"%%{magic!s} {line!s}".strip() + f"\n{body!s}")
+    return ""

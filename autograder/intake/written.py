@@ -1,0 +1,158 @@
+"""Find the written answers.
+
+An answer is whatever the student wrote between its question, or its label, and the next piece of
+the handout. The search goes line by line, since cells get split, merged and exported.
+"""
+
+import base64
+import re
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cache
+
+from autograder.course.model import ANSWER_PLACEHOLDER
+from autograder.intake import limits
+from autograder.intake.description import Description
+from autograder.intake.notebook import Block
+from autograder.intake.syntax import is_prose, uncommented
+from autograder.records import WrittenAnswer
+
+PLACEHOLDER = re.compile(rf"[*_]?{re.escape(ANSWER_PLACEHOLDER.strip('*.'))}\.?[*_]?")
+LABEL = r"(?:<\w+>|[\W_]){{0,12}}answer(?: to| for)?[\W_]{{0,6}}(?:{})(?![^\W_]|_\w)"
+LABEL_END = r"(?:[)\]:.*_]|</\w+>| :)*"
+DEFINITION = re.compile(r"(?m)^(?:def|class) \w+[(:]")
+FOUND_ELSEWHERE = "[Nothing stands under this question. Elsewhere in the notebook:]"
+SENTENCE = 8  # words; a shorter remark outside every question is not taken for an answer
+
+
+@dataclass(frozen=True)
+class Landmarks:
+    """The handout, indexed. A cell or a line maps to its question, or to "" for the lesson."""
+
+    cells: dict[str, str]
+    prompts: dict[str, str]
+    openings: set[str]  # the first line of each of the lesson's cells
+    lines: set[str]
+    label: re.Pattern[str]  # group n + 1 is question n
+
+
+@dataclass
+class Writing:
+    """What the student wrote, as it is collected."""
+
+    lines: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # "": elsewhere
+    images: dict[str, list[str]] = field(default_factory=dict)
+    labelled: set[str] = field(default_factory=set)
+
+    def text(self, question: str) -> str:
+        text = re.sub(r"\n{3,}", "\n\n", "\n".join(self.lines.get(question, []))).strip()
+        return text if text.strip("*_\"'# \n") else ""
+
+
+def _key(line: str) -> str:
+    return line.strip("#*_\"' \t").casefold()
+
+
+@cache
+def _landmarks(description: Description) -> Landmarks:
+    cells, prompts, openings, lines = {}, {}, set(), set()
+    for cell in description.handout:
+        keys = [key for line in cell.source.split("\n") if (key := _key(line))]
+        if cell.role == "question":
+            cells[cell.source] = cell.name
+            for key in keys:
+                prompts[key] = "" if key in prompts else cell.name
+        elif cell.role != "answer":
+            cells[cell.source] = ""
+            openings.update(keys[:1])
+            lines.update(keys)
+    names = "|".join(f"({re.sub('[_-]', '.{1,2}', name)})" for name in description.names.questions)
+    label = re.compile(LABEL.format(names or "(?!)") + LABEL_END, re.IGNORECASE)
+    return Landmarks(cells, prompts, openings, lines, label)
+
+
+def collect(blocks: tuple[Block, ...], description: Description) -> Writing:
+    marks, writing = _landmarks(description), Writing()
+    current = ""
+    shown: list[str] = []  # the images since the last question, or else that question's
+    fresh: list[str] = []
+    for block in blocks:
+        if block.source in marks.cells:
+            current = marks.cells[block.source]
+            met = [current]
+        else:
+            met = _read_block(block, current, marks, description.names.questions, writing)
+            current = met[-1]
+        for question in filter(None, met):
+            if question not in writing.images:
+                shown, fresh = fresh or shown, []
+                writing.images[question] = list(shown)
+        (writing.images[current] if current else fresh).extend(block.images)
+    return writing
+
+
+def _read_block(
+    block: Block, current: str, marks: Landmarks, questions: tuple[str, ...], writing: Writing
+) -> list[str]:
+    """Add a cell's lines to the answers. Returns the questions it is under, in order."""
+    source = block.source
+    if block.is_code:
+        lines = source.split("\n")
+        labelled = "answer" in source.lower() and any(map(marks.label.match, lines))
+        if not labelled and (_key(lines[0]) in marks.openings or DEFINITION.search(source)):
+            return [""]
+        if not labelled and not (current and is_prose(source)):
+            return [current]
+        source = uncommented(source)
+    met = [current]
+    for line in source.split("\n"):
+        key = _key(line)
+        if label := marks.label.match(line):
+            met.append(questions[(label.lastindex or 1) - 1])
+            writing.labelled.add(met[-1])
+            line = line[label.end() :].lstrip()
+        elif key in marks.prompts:
+            met.append(marks.prompts[key] or met[-1])
+            continue
+        elif key in marks.openings or (not met[-1] and key in marks.lines):
+            met.append("")
+            continue
+        writing.lines[met[-1]].append(PLACEHOLDER.sub("", line).rstrip())
+    writing.lines[met[-1]].append("")
+    return met
+
+
+def answers(
+    writing: Writing, questions: tuple[str, ...]
+) -> tuple[dict[str, WrittenAnswer], list[str]]:
+    """An answer for every question, and notes on those that were not where they belong."""
+    elsewhere = writing.text("")
+    has_sentence = any(len(part.split()) >= SENTENCE for part in elsewhere.split("\n\n"))
+    found, unlabelled, displaced, lost = {}, [], [], []
+    for question in questions:
+        text, present = writing.text(question), question in writing.images
+        if text and question not in writing.labelled:
+            unlabelled.append(question)
+        elif not text and (has_sentence or (elsewhere and not present)):
+            text = f"{FOUND_ELSEWHERE}\n\n{elsewhere}"
+            displaced.append(question)
+        elif not present:
+            lost.append(question)
+        found[question] = WrittenAnswer(text, _plots(writing.images.get(question, [])))
+    notes = {
+        "The answer label is gone, so the text under the question was taken": unlabelled,
+        "No answer under the question, so the student's other text is shown": displaced,
+        "Neither the question nor an answer is in the file": lost,
+    }
+    return found, [f"{note}: {', '.join(names)}." for note, names in notes.items() if names]
+
+
+def _plots(images: list[str]) -> tuple[bytes, ...]:
+    plots = []
+    for image in [each for each in images if len(each) * 0.75 <= limits.PLOT_BYTES][
+        -limits.PLOTS :
+    ]:
+        with suppress(ValueError):
+            plots.append(base64.b64decode(image))
+    return tuple(plot for plot in plots if plot.startswith(b"\x89PNG\r\n\x1a\n"))
