@@ -17,47 +17,56 @@ UNSAFE_IN_FILE_NAMES = re.compile(
 )
 
 
-def save_attempt(book: Gradebook, submission: Submission, run_all: bool = False) -> bool:
-    """Returns False, and changes nothing, if the gradebook holds a later attempt."""
+def save_attempt(
+    book: Gradebook, submission: Submission, source: str = "", run_all: bool = False
+) -> bool:
+    """Returns False if the gradebook holds a later attempt, which it then keeps."""
     code = _to_json(submission.program) if submission.program else ""
+    program = digest_of(code) if code else ""
+    time = submission.submitted_at and submission.submitted_at.isoformat()
+    words = {name: answer.text for name, answer in submission.written.items() if answer.text}
+    plots = {name: list(map(_plot_digest, each.plots)) for name, each in submission.written.items()}
+    attempt = digest_of(program, words, time)
     work = {
+        "attempt": attempt,
         "file": submission.file,
         "release": submission.release,
         "status": submission.status,
         "notes": json.dumps(submission.notes),
-        "program": digest_of(code) if code else "",
+        "program": program,
+        "run_all": run_all,
     }
     identity = {
         "name": submission.name,
         "lms": submission.lms,
         "lms_id": submission.lms_id,
-        "submitted_at": submission.submitted_at and submission.submitted_at.isoformat(),
+        "submitted_at": time,
         "flagged_late": submission.flagged_late,
     }
-    written = {
-        name: [answer.text, *map(_plot_digest, answer.plots)]
-        for name, answer in submission.written.items()
-    }
-    fingerprint = digest_of(work, identity, written)
+    fingerprint = digest_of(work, identity, plots)
     with book.transaction():
         held = _student_row(book, submission.student)
-        fields: dict[str, object] = {"run_all": run_all}
-        if fingerprint != held["fingerprint"]:
-            if fingerprint == held["lms_fingerprint"] or _is_older(submission, held):
-                return False
-            fields |= work | {"fingerprint": fingerprint, "fault": ""}
-            if submission.lms:
-                fields |= identity | {"lms_fingerprint": fingerprint}
-            elif held["lms"]:
-                fields["notes"] = json.dumps([*submission.notes, BY_HAND])
-            else:
-                fields |= identity
-            if code:
-                book.run("INSERT OR IGNORE INTO programs VALUES (?, ?)", work["program"], code)
-                _save_written(book, submission)
+        superseded = _is_older(submission, held) or (
+            attempt != held["attempt"] and _was_replaced(book, submission, source, attempt, held)
+        )
+        book.run(
+            """INSERT INTO downloads VALUES (?, ?, ?) ON CONFLICT (student, source)
+            DO UPDATE SET attempt = excluded.attempt WHERE attempt != excluded.attempt""",
+            *(submission.student, source, attempt),
+        )
+        if superseded or fingerprint == held["fingerprint"]:
+            return not superseded
+        fields = work | {"fingerprint": fingerprint, "fault": ""}
+        if held["lms"] and not submission.lms:
+            fields["notes"] = json.dumps([*submission.notes, BY_HAND])
+        else:
+            fields |= identity
         settings = ", ".join(f"{column} = ?" for column in fields)
         sql = f"UPDATE students SET {settings} WHERE student = ?"
         book.run(sql, *fields.values(), submission.student)
+        if code:
+            book.run("INSERT OR IGNORE INTO programs VALUES (?, ?)", program, code)
+            _save_written(book, submission)
     return True
 
 
@@ -72,10 +81,25 @@ def _to_json(program: Program) -> str:
 
 
 def _is_older(submission: Submission, held: sqlite3.Row) -> bool:
-    if not (submission.submitted_at and held["submitted_at"]):
+    """By the LMS's own order. Canvas gives no time, but it numbers its uploads."""
+    if submission.submitted_at and held["submitted_at"]:
+        new, old = submission.submitted_at, datetime.fromisoformat(held["submitted_at"])
+        return (new.tzinfo is None) == (old.tzinfo is None) and new < old
+    upload = re.compile(rf"_{re.escape(submission.lms_id)}_(\d+)_")
+    ours, theirs = upload.search(submission.file), upload.search(held["file"])
+    return bool(submission.lms == "canvas" and ours and theirs and int(ours[1]) < int(theirs[1]))
+
+
+def _was_replaced(
+    book: Gradebook, submission: Submission, source: str, attempt: str, held: sqlite3.Row
+) -> bool:
+    """Whether this is an old download, read again after a late or a repaired file came in."""
+    if not (held["program"] or submission.lms):
         return False
-    new, old = submission.submitted_at, datetime.fromisoformat(held["submitted_at"])
-    return (new.tzinfo is None) == (old.tzinfo is None) and new < old
+    sql = "SELECT source FROM downloads WHERE student = ? AND attempt = ?"
+    sources = [each for (each,) in book.rows(sql, submission.student, attempt)]
+    # Outside an LMS, naming a file anew is the grader's way to go back to it.
+    return bool(sources) if submission.lms else source in sources
 
 
 def _student_row(book: Gradebook, student: str) -> sqlite3.Row:

@@ -32,10 +32,9 @@ CREATE TABLE students (
     lms TEXT NOT NULL DEFAULT '',
     lms_id TEXT NOT NULL DEFAULT '',
     submitted_at TEXT,  -- ISO 8601, with an offset if the download gave one
-    attempt INTEGER NOT NULL DEFAULT 0,  -- grows with each attempt, where an LMS gives no time
     flagged_late INTEGER NOT NULL DEFAULT 0,
-    lms_fingerprint TEXT NOT NULL DEFAULT '',  -- of the last attempt that came from an LMS
-    fingerprint TEXT NOT NULL DEFAULT '',
+    attempt TEXT NOT NULL DEFAULT '',  -- the digest of its code, words and time
+    fingerprint TEXT NOT NULL DEFAULT '',  -- the digest of all that was read
     file TEXT NOT NULL DEFAULT '',
     release TEXT NOT NULL DEFAULT '',
     status TEXT NOT NULL DEFAULT '',  -- why there is no program
@@ -45,6 +44,12 @@ CREATE TABLE students (
     fault TEXT NOT NULL DEFAULT ''  -- why the last try at grading the program failed
 );
 CREATE INDEX students_by_program ON students (program);
+CREATE TABLE downloads (  -- the attempt that each folder, zip or file held when it was last read
+    student TEXT NOT NULL,
+    source TEXT NOT NULL,
+    attempt TEXT NOT NULL,
+    PRIMARY KEY (student, source)
+) WITHOUT ROWID;
 CREATE TABLE programs (
     digest TEXT PRIMARY KEY,
     code TEXT NOT NULL  -- JSON: {"cells": [[number, source], ...], "helpers": {path: text}}
