@@ -1,5 +1,106 @@
-"""Commands for graders."""
+"""Commands for graders: grade the code, then mark the written answers."""
+
+import shlex
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from autograder.cli.options import CourseFolder, Jobs, NoSandbox
+
+if TYPE_CHECKING:
+    from autograder.grading import Summary
+
 app = typer.Typer()
+
+LISTED = 10
+
+
+@app.command()
+def grade(
+    homework: Annotated[str, typer.Argument(metavar="HW", help="The homework, such as hw1.")],
+    submissions: Annotated[
+        Path, typer.Argument(metavar="SUBMISSIONS", help="An LMS download, a folder or one file.")
+    ],
+    out: Annotated[
+        Path, typer.Option(metavar="DIR", help="Where to write. Use it again to regrade.")
+    ] = Path("graded"),
+    jobs: Jobs = None,
+    run_all: Annotated[
+        bool, typer.Option("--run-all", help="Also run the statements that no answer needs.")
+    ] = False,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Grade on this Dask cluster.")
+    ] = None,
+    no_sandbox: NoSandbox = False,
+    course: CourseFolder = None,
+) -> None:
+    """Grade submissions, and write grades.csv, feedback pages and a class report."""
+    from autograder.course.load import load_course
+    from autograder.grading import grade_submissions
+
+    try:
+        summary = grade_submissions(
+            load_course(course),
+            homework,
+            submissions,
+            out,
+            jobs=jobs,
+            run_all=run_all,
+            scheduler=scheduler,
+            sandbox=not no_sandbox,
+        )
+    except KeyboardInterrupt:
+        print("\nStopped. Finished results are saved: run it again to go on.", file=sys.stderr)
+        raise typer.Exit(130) from None
+    _print_summary(summary, out)
+
+
+@app.command()
+def mark(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="The --out folder of `grade`.")],
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="0 takes any free port.")
+    ] = 0,
+) -> None:
+    """Mark the written answers and override scores, in a local web page."""
+    from autograder.marking.server import serve
+
+    serve(folder, port)
+
+
+def _print_summary(summary: "Summary", out: Path) -> None:
+    from autograder.reports.overview import concerns
+    from autograder.reports.pages import count
+
+    everyone = summary.everyone
+    graded = [standing for standing in everyone if standing.graded]
+    print(
+        f"Graded {len(graded):,} of {count(len(everyone), 'student')}; "
+        f"ran {count(summary.programs_run, 'new or changed program')}."
+    )
+    if kept := len(everyone) - summary.submissions:
+        print(f"Kept {count(kept, 'student')} from earlier runs.")
+    _print_list("Kept the later attempt that was already in the gradebook", summary.superseded)
+    _print_list("Moved", [f"{m.student}: {m.was} → {m.now} ({m.reason})" for m in summary.moves])
+    attention = [f"{each.student}: {why}" for each in everyone for why, _ in concerns(each)]
+    _print_list("Need attention", attention)
+    print(f"\nGrades:    {out / 'grades.csv'}")
+    print(f"Feedback:  {out / 'feedback'}")
+    print(f"Report:    {out / 'report.html'}")
+    folder = shlex.quote(str(out))
+    if to_mark := sum(len(standing.unmarked + standing.stale) for standing in graded):
+        print(f"Next:      autograder mark {folder}  ({count(to_mark, 'answer')} to mark)")
+    else:
+        print(f"Next:      autograder export {folder}")
+
+
+def _print_list(heading: str, lines: list[str]) -> None:
+    if lines:
+        print(f"\n{heading}:")
+    for line in lines[:LISTED]:
+        # Students chose some of these words, and a terminal obeys control characters.
+        print("  " + "".join(each if each.isprintable() else " " for each in line))
+    if len(lines) > LISTED:
+        print(f"  and {len(lines) - LISTED:,} more")

@@ -5,13 +5,27 @@ from pathlib import Path
 
 from filelock import FileLock
 
+from autograder.errors import UserError
 from autograder.gradebook import Gradebook, Standing, read_outline, standings
 from autograder.gradebook.moves import latest_moves
+from autograder.gradebook.store import FILE_NAME
 from autograder.reports.feedback import render_feedback
 from autograder.reports.overview import render_report
 from autograder.reports.table import render_grades
 
-__all__ = ["render_feedback", "write_reports"]
+__all__ = ["render_feedback", "require_own_folder", "write_reports"]
+
+
+def require_own_folder(folder: Path) -> None:
+    """An LMS export or a grader's own sheet may well be called grades.csv."""
+    if folder.is_file():
+        raise UserError(f"{folder} is a file. Give --out a folder.")
+    table = folder / "grades.csv"
+    if table.exists() and not (folder / FILE_NAME).exists():
+        raise UserError(
+            f"{table} would be overwritten, and has no {FILE_NAME} beside it. "
+            "Move it away, or give --out another folder."
+        )
 
 
 def write_reports(book: Gradebook) -> list[Standing]:
