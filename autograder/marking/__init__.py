@@ -1,0 +1,1 @@
+"""The local web page for marking written answers and overriding scores."""
