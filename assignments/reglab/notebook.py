@@ -20,7 +20,7 @@ from reglab.manifest import Exercise, homework
 
 def being_graded() -> bool:
     """A grader runs the checks itself, so the notebook's own calls have nothing to do."""
-    return "REGLAB_GRADING" in os.environ
+    return "REGLAB_GRADING" in os.environ or "NBGRADER_EXECUTION" in os.environ
 
 
 @dataclass(frozen=True)
