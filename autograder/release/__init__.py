@@ -7,6 +7,8 @@ from autograder.course.model import Course
 from autograder.errors import UserError
 from autograder.release.folder import replace_release, strangers
 from autograder.release.leaks import find_leaks
+from autograder.release.nbgrader import nbgrader_course
+from autograder.release.otter import otter_zip
 from autograder.release.packing import under
 from autograder.release.student import solved_notebook, student_files
 
@@ -15,10 +17,11 @@ __all__ = ["find_leaks", "student_files", "write_release"]
 
 def write_release(course: Course, out: Path) -> list[Path]:
     """Returns where it put aside any edited files that were in the way."""
-    files: Files = {}
+    files = under("staff/nbgrader", nbgrader_course(course))
     for homework in course.homeworks:
         files |= under("student", student_files(homework))
         files[f"staff/{homework.name}/solution.ipynb"] = solved_notebook(homework)
+        files[f"staff/{homework.name}/otter.zip"] = otter_zip(homework)
     if leaks := find_leaks(course, strangers(out, "student", files) | _for_students(files)):
         raise UserError(
             "Nothing was written, because students would see what they must not. Take it out, "

@@ -1,0 +1,38 @@
+"""The graded cells of the nbgrader notebook. nbgrader reads a cell's value as its points."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any
+
+from reglab.checks.cases import load_cases, run_case
+from reglab.checks.local import LocalSession
+from reglab.hosts import explain, read_secrets
+from reglab.manifest import homework
+from reglab.notebook import callers_namespace, public_report
+
+
+def points(name: str) -> float | None:
+    """Grade under `nbgrader autograde`, run the public checks under `validate`, else do nothing."""
+    step = os.environ.get("NBGRADER_EXECUTION")
+    if step == "autograde":
+        return _grade(name, callers_namespace())
+    if step == "validate" and not (report := public_report(name, callers_namespace())).passed:
+        raise AssertionError(repr(report))
+    return None
+
+
+def _grade(name: str, namespace: dict[str, Any]) -> float:
+    if "REGLAB_HIDDEN" not in os.environ:
+        raise RuntimeError("For staff: run nbgrader with the release's nbgrader_config.py.")
+    folder = Path(os.environ["REGLAB_HIDDEN"]) / homework().name
+    cases = load_cases(json.loads((folder / "tests.json").read_bytes())[name])
+    secrets = read_secrets(folder / "secrets.json")
+    session = LocalSession(namespace, homework().exercises[name], secrets)
+    outcomes = [run_case(case, session) for case in cases if case.points]
+    for outcome in outcomes:
+        verdict = "Passed" if outcome.passed else "Failed"
+        print(f"{verdict}: {outcome.title} ({outcome.possible:g})")
+        if not outcome.passed:
+            print("    " + explain(outcome).replace("\n", "\n    "))
+    return round(float(sum(outcome.possible for outcome in outcomes if outcome.passed)), 2)

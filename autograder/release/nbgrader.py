@@ -1,0 +1,55 @@
+"""An nbgrader course. All in its source/ reaches students, so no solution is kept there."""
+
+from typing import Any
+
+from autograder.course.handout import handout
+from autograder.course.kit import Files
+from autograder.course.model import Course, Homework, LessonCell
+from autograder.release.otter import secrets_file
+from autograder.release.packing import as_json, shipped, under
+from autograder.release.pins import requirements
+from autograder.release.student import beside_notebook, notebook
+
+# These cells come last, because the last definition of a name is the one that is graded.
+POINTS_CELL = """\
+# nbgrader works out the points for {0} here. There is nothing for you to do.
+import reglab.hosts.nbgrader
+reglab.hosts.nbgrader.points("{0}")"""
+
+
+def nbgrader_course(course: Course) -> Files:
+    slowest = max(each.cpu_seconds for homework in course.homeworks for each in homework.exercises)
+    files = {
+        # The checks count CPU time. This wall-clock limit leaves room for a busy machine.
+        "nbgrader_config.py": shipped("nbgrader_config.txt", timeout=round(60 + 3 * slowest)),
+        "grading_steps.py": shipped("grading_steps.py"),
+        "requirements.txt": requirements(["nbgrader"]),
+    }
+    for homework in course.homeworks:
+        name = homework.name
+        source = beside_notebook(homework) | {f"{name}.ipynb": as_json(_source(homework))}
+        tests = {exercise.name: exercise.all_tests for exercise in homework.exercises}
+        hidden = {"tests.json": as_json(tests), "secrets.json": secrets_file(homework)}
+        files |= under(f"source/{name}", source) | under(f"hidden/{name}", hidden)
+    return files
+
+
+def _source(homework: Homework) -> dict[str, Any]:
+    points = {each.name: each.points for each in homework.exercises}
+    points |= {each.name: each.points for each in homework.questions}
+    lesson = handout(homework)
+    scoring = [LessonCell("check", POINTS_CELL.format(each.name)) for each in homework.exercises]
+    document = notebook(homework, lesson + scoring)
+    for cell, written in zip(lesson, document["cells"], strict=False):
+        if cell.role == "exercise":
+            written["metadata"]["nbgrader"] = _marks(f"code-{cell.name}", solution=True)
+        elif cell.role == "answer":
+            written["metadata"]["nbgrader"] = _marks(cell.name, True, points[cell.name])
+    for exercise, written in zip(homework.exercises, document["cells"][len(lesson) :], strict=True):
+        written["metadata"] = {"nbgrader": _marks(exercise.name, False, exercise.points)}
+    return document
+
+
+def _marks(name: str, solution: bool, points: float | None = None) -> dict[str, Any]:
+    marks = {"grade_id": name, "solution": solution, "locked": not solution, "schema_version": 3}
+    return marks | ({"grade": False} if points is None else {"grade": True, "points": points})

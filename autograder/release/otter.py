@@ -1,0 +1,45 @@
+"""otter.zip, for stock `otter run` and `otter grade`."""
+
+import base64
+import contextlib
+import json
+import tempfile
+from pathlib import Path
+
+from autograder.course.kit import MANIFEST, Files, hidden_data, student_kit, write_files
+from autograder.course.model import Homework
+from autograder.release.packing import as_json, shipped, unzipped, zipped
+from autograder.release.pins import PYTHON, requirements
+
+HEADER = "from staff_copy import SECRETS  # first: it decides which reglab the next lines get\n\n"
+FOOTER = "\n\nfrom reglab.hosts.otter import adapt\n\nadapt(globals(), SECRETS)\n"
+# For a notebook that has lost the tags by which Otter skips `check` and `hand_in`.
+MARK_AS_GRADING = b'\nimport os\n\nos.environ["REGLAB_GRADING"] = "1"\n'
+CONFIG = {"show_hidden": True, "logo": False}  # hidden results are shown after publication
+
+
+def otter_zip(homework: Homework) -> bytes:
+    from otter.generate import main as generate  # slow to import
+
+    kit = student_kit(homework)
+    kit["reglab/__init__.py"] += MARK_AS_GRADING
+    paths = {each["name"]: each["tests"] for each in json.loads(kit[MANIFEST])["exercises"]}
+    tests = {
+        paths[each.name]: (HEADER + each.all_tests + FOOTER).encode() for each in homework.exercises
+    }
+    support: Files = {path: kit[path] for path in kit if path not in tests} | {
+        "staff_copy.py": shipped("staff_copy.txt"),
+        "staff_secrets.json": secrets_file(homework),
+    }
+    settings = {"otter_config.json": as_json(CONFIG), "requirements.txt": requirements()}
+    with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
+        write_files(support | tests | settings, Path())
+        generate(output_path="otter.zip", files=sorted(support), python_version=PYTHON)
+        return zipped(unzipped(Path("otter.zip").read_bytes()))  # without Otter's time stamps
+
+
+def secrets_file(homework: Homework) -> bytes:
+    """What reglab.hosts.read_secrets reads."""
+    data = hidden_data(homework)
+    files = {path: base64.b64encode(content).decode() for path, content in data.items()}
+    return as_json({"seed": homework.secret, "files": files})
