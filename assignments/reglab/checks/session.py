@@ -14,6 +14,7 @@ from reglab.checks.verdicts import Failure, Halted, Mistake, NotAttempted, Raise
 from reglab.manifest import Exercise
 
 Kept = TypeVar("Kept")
+GARBLED = (ValueError, TypeError, LookupError, AttributeError)
 
 # The first entry whose words are in the exception's type or text gives the hint.
 COMMON_ERRORS = (
@@ -128,18 +129,17 @@ class Session(ABC):
 
     def _interpret(self, message: bytes | bytearray) -> Any:
         try:
-            reply = plain.decode(message)
-            if "problem" not in reply:
-                return reply["value"]
-            failure = self.failure_from(reply)
-        except (ValueError, TypeError, LookupError, AttributeError):
-            failure = self.garbled()
-        raise failure
+            return plain.decode(message)["value"]
+        except GARBLED:
+            raise self.failure_in(message) from None
 
-    def garbled(self) -> Halted:
-        return Halted("Your code interfered with the check.", verdicts.DENIED)
+    def failure_in(self, message: bytes | bytearray) -> Failure:
+        try:
+            return self._failure(plain.decode(message))
+        except GARBLED:
+            return Halted("Your code interfered with the check.", verdicts.DENIED)
 
-    def failure_from(self, reply: dict[str, Any]) -> Failure:
+    def _failure(self, reply: dict[str, Any]) -> Failure:
         """Replies come from the student's process: only `detail` is quoted, and never if hidden."""
         name, detail = self.exercise.name, str(reply.get("detail", ""))[:300]
         detail = detail.encode(errors="replace").decode()
@@ -157,13 +157,10 @@ class Session(ABC):
             case "type":
                 return Failure(detail, verdicts.WRONG_TYPE)
             case "time":
-                return self.out_of_time(place)
+                seen = f"Your code was stopped after {self.exercise.cpu_seconds:g} seconds{place}"
+                return Halted(seen, verdicts.ENDLESS)
         kind = reply["kind"] if hasattr(builtins, reply["kind"]) else "Exception"
         return Raised(kind, detail, place, _common_mistake(f"{kind} {detail}"))
-
-    def out_of_time(self, place: str = "") -> Halted:
-        seen = f"Your code was stopped after {self.exercise.cpu_seconds:g} seconds{place}"
-        return Halted(seen, verdicts.ENDLESS)
 
 
 def _common_mistake(text: str) -> Mistake | None:

@@ -1,0 +1,1 @@
+"""Decide which of a notebook's statements to run, without running any."""

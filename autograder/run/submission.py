@@ -1,0 +1,138 @@
+"""The judge's handle on one submission's sandbox, which it starts afresh after any mishap."""
+
+import contextlib
+import marshal
+import signal
+from typing import Any
+
+from autograder.errors import EngineFault, UserError
+from autograder.run import channel as kinds
+from autograder.run import warm
+from autograder.run.channel import Channel, Garbled
+from autograder.run.code.plan import Plan
+from autograder.run.code.statements import Statement
+from autograder.run.template import Template
+from autograder.run.watchdog import INTERVAL, Watchdog
+from reglab.checks import plain, verdicts
+from reglab.checks.verdicts import Halted
+
+# A sandbox cannot send signals, so these come from the machine or its owner.
+OUTSIDE_SIGNALS = (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP, -signal.SIGINT)
+# After this many statements have crashed or run out of time, only plain definitions run.
+MOST_MISHAPS = 8
+
+
+class Fault(BaseException):
+    """Carries an error of ours past the `except Exception` that guards each test case."""
+
+
+class RunningSubmission:
+    def __init__(
+        self,
+        template: Template,
+        watchdog: Watchdog,
+        plan: Plan,
+        helpers: dict[str, str],
+        wide: bool,
+    ) -> None:
+        self.template, self.watchdog, self.plan, self.helpers = template, watchdog, plan, helpers
+        sources = [*(statement.source for statement in plan.statements), *helpers.values()]
+        self.libraries = set(warm.ON_DEMAND) if wide else warm.libraries_in(sources)
+        self.raised: dict[Statement, bytearray] = {}  # as the sandbox described it
+        self.halted: dict[Statement, Halted] = {}
+        self._slow: set[Statement] = set()
+        self._channel: Channel | None = None
+
+    def begin_exercise(self, name: str, seconds: float) -> None:
+        while self._channel is None:
+            self._start()
+        self.watchdog.allow(seconds)
+        with contextlib.suppress(EOFError):  # the first probe will find that out
+            self._channel.send(kinds.EXERCISE, marshal.dumps((name, seconds)))
+
+    def probe(self, request: bytes) -> bytearray:
+        try:
+            return self._ask(kinds.PROBE, request, kinds.REPLY)
+        except Halted:
+            raise
+        except Exception as error:
+            raise Fault(error) from error
+
+    def end_exercise(self) -> None:
+        if self._channel is not None:
+            with contextlib.suppress(Halted):
+                if _exit_report(self._ask(kinds.END, b"", kinds.EXITED)).get("strays", True):
+                    self.stop()  # or they would use up the next exercise's limits
+
+    def stop(self, patience: float = 0) -> int | None:
+        if self._channel is None:
+            return None
+        channel, self._channel = self._channel, None
+        with channel.end:
+            return self.template.stop(patience)
+
+    def _start(self) -> None:
+        end = self.template.start(self.libraries)
+        end.settimeout(INTERVAL)
+        self._channel = Channel(end, self.watchdog.look)
+        seconds = self.template.limits.statement_seconds
+        self.watchdog.allow(max(seconds, 10))
+        try:
+            kind, reason = self._channel.receive()
+            if kind == kinds.REFUSED:
+                raise UserError(f"The sandbox cannot start: {reason.decode()}. See --no-sandbox.")
+            self._channel.send(kinds.FILES, marshal.dumps(self.helpers))
+        except (EOFError, Halted):
+            raise EngineFault("a sandbox ended before any student code had run") from None
+        for statement in self.plan.statements:
+            if self._should_run(statement):
+                self.watchdog.allow(seconds)
+                try:
+                    self._run(statement, seconds)
+                except Halted as halted:
+                    self.halted[statement] = halted
+                    return
+
+    def _should_run(self, statement: Statement) -> bool:
+        if statement in self.halted or statement in self._slow:
+            return False
+        plain_definition = statement.effects.is_definition or not statement.effects.reads
+        return plain_definition or len(self.halted) + len(self._slow) < MOST_MISHAPS
+
+    def _run(self, statement: Statement, seconds: float) -> None:
+        request = marshal.dumps((statement.packed(), seconds))
+        if error := self._ask(kinds.STATEMENT, request, kinds.REPLY):
+            self.raised[statement] = error[:10_000]
+            if error.startswith(b'{"problem": "time"'):
+                self._slow.add(statement)
+
+    def _ask(self, kind: bytes, payload: bytes, expected: bytes) -> bytearray:
+        assert self._channel is not None
+        try:
+            self.watchdog.look()
+            self._channel.send(kind, payload)
+            answered, reply = self._channel.receive()
+            if answered == expected:
+                return reply
+            if answered != kinds.EXITED:
+                raise Garbled
+            status = _exit_report(reply).get("status")
+            self.stop()
+        except EOFError:
+            status = self.stop(patience=1)
+        except Garbled:
+            self.stop()
+            raise Halted("Your code interfered with the check.", verdicts.DENIED) from None
+        except Halted:
+            self.stop()
+            raise
+        if status in OUTSIDE_SIGNALS:
+            raise EngineFault("the sandbox was killed from outside, perhaps for lack of memory")
+        raise Halted("Python stopped while your code was running.", verdicts.CRASH)
+
+
+def _exit_report(message: bytearray) -> dict[str, Any]:
+    try:
+        return dict(plain.decode(message))
+    except (ValueError, TypeError):
+        return {}

@@ -1,0 +1,98 @@
+"""Limits on a sandbox as a whole, kept from outside while the judge waits for it."""
+
+import contextlib
+import os
+import time
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+import psutil
+
+from autograder.errors import EngineFault
+from autograder.run.sandbox.limits import MB
+from autograder.run.template import Template
+from reglab.checks import verdicts
+from reglab.checks.verdicts import Halted
+
+INTERVAL = 0.25
+# The sandbox's own timer should go off first, since it can name the student's line.
+GRACE_SECONDS = 1.5
+# Waiting for a core costs a student nothing. Past this many times the limit, the machine is stuck.
+PATIENCE = 100
+MOST_FILES = 10_000
+BUSY = (psutil.STATUS_RUNNING, psutil.STATUS_DISK_SLEEP, psutil.STATUS_STOPPED)
+
+
+class Watchdog:
+    """Charges CPU time, and time spent asleep, to the current statement or exercise."""
+
+    def __init__(self, template: Template, grader: Connection) -> None:
+        self.template, self.grader = template, grader
+        self.allow(template.limits.statement_seconds)
+
+    def allow(self, seconds: float) -> None:
+        self._seconds = seconds
+        self._began = self._looked = time.monotonic()
+        self._cpu_before: float | None = None
+        self._asleep = 0.0
+
+    def look(self) -> None:
+        now = time.monotonic()
+        if now - self._looked < INTERVAL:
+            return
+        self._looked = now
+        if self.grader.poll():  # it sends nothing during a job, so it has gone
+            raise SystemExit
+        if now - self._began > PATIENCE * self._seconds:
+            raise EngineFault("the machine is too busy to run the checks")
+        limits = self.template.limits
+        processes = psutil.Process(self.template.pid).children(recursive=True)
+        if len(processes) > limits.processes + 2:
+            raise Halted(f"Your code started over {limits.processes} processes.", verdicts.DENIED)
+        cpu, busy = _usage(processes)
+        self._cpu_before = cpu if self._cpu_before is None else self._cpu_before
+        self._asleep += 0 if busy else INTERVAL
+        if cpu - self._cpu_before + self._asleep > self._seconds + GRACE_SECONDS:
+            raise Halted(
+                f"Your code was stopped after {self._seconds:g} seconds.", verdicts.ENDLESS
+            )
+        # Each process has its own memory limit, so only extra ones need adding up.
+        if len(processes) > 2 and _private_memory(processes) > limits.memory_mb * MB:
+            raise Halted(f"Your code used over {limits.memory_mb} MB.", verdicts.MEMORY)
+        if _is_fuller(self.template.work, 2 * limits.file_mb * MB):
+            raise Halted("Your code wrote too much to disk.", verdicts.DENIED)
+
+
+def _usage(processes: list[psutil.Process]) -> tuple[float, bool]:
+    cpu, busy = 0.0, False
+    for process in processes:
+        with contextlib.suppress(psutil.Error), process.oneshot():
+            cpu += sum(process.cpu_times()[:4])  # its own and its dead children's
+            busy |= process.status() in BUSY
+    return cpu, busy
+
+
+def _private_memory(processes: list[psutil.Process]) -> int:
+    total = 0
+    for process in processes:
+        with contextlib.suppress(psutil.Error):
+            total += process.memory_full_info().uss
+    return total
+
+
+def _is_fuller(folder: Path, most_bytes: int) -> bool:
+    size, count, waiting = 0, 0, [str(folder)]
+    while waiting:
+        try:
+            with os.scandir(waiting.pop()) as entries:
+                for entry in entries:
+                    size, count = size + entry.stat(follow_symlinks=False).st_size, count + 1
+                    if size > most_bytes or count > MOST_FILES:
+                        return True
+                    if entry.is_dir(follow_symlinks=False):
+                        waiting.append(entry.path)
+        except FileNotFoundError:
+            continue
+        except OSError:
+            return True  # a folder made unreadable could hold any amount
+    return False

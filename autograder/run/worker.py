@@ -1,0 +1,75 @@
+"""A worker process: it warms a template, and then judges one job after another."""
+
+import gc
+import importlib
+import os
+import sys
+import tempfile
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from autograder.errors import EngineFault, UserError
+from autograder.run import scratch
+
+IDLE_SECONDS = 120  # a cluster's workers outlive a grader that was killed
+
+
+def main() -> None:
+    gc.disable()  # importing torch makes many objects and no garbage
+    grader = Connection(int(sys.argv[1]))
+    home = None
+    try:
+        home = scratch.create()
+        _work(grader, home)
+    except (EOFError, ConnectionError):
+        pass  # the grader has gone
+    except (UserError, EngineFault) as error:
+        grader.send(error)
+    except Exception as error:
+        grader.send(EngineFault(f"{type(error).__name__}: {error}"))
+    finally:
+        if home:
+            scratch.remove(home)
+        os._exit(0)  # unloading torch in good order takes half a second
+
+
+def _work(grader: Connection, home: Path) -> None:
+    kit, isolation, limits = grader.recv()
+    _install_kit(kit, home.resolve())
+    from autograder.run import judge, template, warm
+
+    warm.warm_torch()
+    warm_template = template.Template(home.resolve(), isolation, limits, close=grader)
+    try:
+        gc.enable()
+        grader.send("ready for the hidden parts")
+        judging = judge.Judge(grader.recv(), warm_template, grader)
+        grader.send("ready for jobs")
+        while grader.poll(IDLE_SECONDS):
+            grader.send(judging.grade(grader.recv()))
+    finally:
+        warm_template.close()
+
+
+def _install_kit(kit: dict[str, bytes], home: Path) -> None:
+    from autograder.course.kit import write_files
+
+    os.umask(0o022)
+    home.chmod(0o711)  # the sandbox's uid must pass through
+    write_files(kit, home / "kit")
+    (home / "private").mkdir(0o700)
+    os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = str(home / "private")
+    sys.path.insert(0, str(home / "kit"))
+    for path in kit:
+        if path.endswith("/probes.py"):
+            try:
+                importlib.import_module(path.removesuffix(".py").replace("/", "."))
+            except Exception as error:
+                topic = Path(path).parent.name
+                raise UserError(
+                    f"assignments/{topic}/probes.py cannot be imported: {error}"
+                ) from None
+
+
+if __name__ == "__main__":
+    main()
