@@ -1,0 +1,62 @@
+"""Copy the course out, add a topic to it, and change course.toml without losing its comments."""
+
+import keyword
+import re
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import tomlkit
+
+from autograder.course.config import CourseFile, read_text, read_toml
+from autograder.course.kit import write_files
+from autograder.course.load import COURSE_FILE, PACKAGE, SECRET_FILE, bundled_course
+from autograder.errors import UserError
+
+FOLDERS = ("assignments", "solutions", "data")
+TEMPLATE = Path(__file__).with_name("template")
+
+
+@contextmanager
+def editing(path: Path) -> Iterator[Any]:
+    document = tomlkit.parse(read_text(path))
+    yield document
+    path.write_text(tomlkit.dumps(document), encoding="utf-8")
+
+
+def copy_course(target: Path) -> None:
+    """The copy gets a secret seed of its own, since everyone has the bundled one."""
+    if taken := [name for name in FOLDERS if (target / name).exists()]:
+        raise UserError(f"{target / taken[0]} already exists. Choose an empty folder.")
+    for name in FOLDERS:
+        caches = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(bundled_course() / name, target / name, ignore=caches)
+    with editing(target / SECRET_FILE) as document:
+        document["seed"] = secrets.token_hex(16)
+
+
+def add_topic(root: Path, topic: str, homework: str) -> None:
+    if root.is_relative_to(PACKAGE):
+        raise UserError("This is the installed course. Run `autograder init DIR`, and work there.")
+    for name in (topic, homework):
+        if not re.fullmatch(r"[a-z][a-z0-9_]*", name) or keyword.iskeyword(name):
+            raise UserError(f"{name!r} will not do as a name. Use a-z, digits and _, as in Python.")
+    for side in ("assignments", "solutions"):
+        if (root / side / topic).exists():
+            raise UserError(f"{root / side / topic} already exists. Choose another name.")
+    read_toml(root / COURSE_FILE, CourseFile)
+    files = {}
+    for path in TEMPLATE.rglob("*.in"):
+        side, *rest = path.relative_to(TEMPLATE).with_suffix("").parts
+        text = Template(read_text(path)).substitute(topic=topic, exercise=f"{topic}_gap")
+        files["/".join([side, topic, *rest])] = text.encode()
+    write_files(files, root)
+    with editing(root / COURSE_FILE) as document:
+        if homework in document["homeworks"]:
+            document["homeworks"][homework]["topics"].append(topic)
+        else:
+            document["homeworks"][homework] = {"title": homework, "topics": [topic]}
