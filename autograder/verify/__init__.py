@@ -1,0 +1,1 @@
+"""Prove that a course's checks are fair."""

@@ -1,0 +1,83 @@
+"""`autograder verify`, from loading the course to the verdict."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from rich.console import Console
+
+from autograder.course.load import load_course
+from autograder.course.model import Course, Homework
+from autograder.course.variants import equivalents
+from autograder.errors import UserError
+from autograder.release import student_files
+from autograder.release.leaks import find_leaks
+from autograder.verify import calibration, mutants, proofs, seeds, tables
+from autograder.verify.bench import Options, open_bench
+
+PARTS = ("proofs", "mutants", "seeds")
+QUICK_CALIBRATION_SEEDS = 21
+
+
+def verify(
+    folder: Path | None, homework: str | None, options: Options, parts: set[str], recalibrate: bool
+) -> bool:
+    console = Console(highlight=False)
+    course = load_course(folder)
+    for each in _selected(course, homework, options):
+        count = options.capstone_seeds if "seeds" in parts else QUICK_CALIBRATION_SEEDS
+        _calibrate(console, each, replace(options, capstone_seeds=count), recalibrate)
+    course = load_course(folder)
+    problems = []
+    for each in _selected(course, homework, options):
+        findings = _findings(console, each, options, parts)
+        problems += [f"{f.exercise}: {f.subject}: {f.problem}" for f in findings if f.problem]
+        if "proofs" in parts:
+            leaks = find_leaks(course, student_files(each))
+            console.print(f"Leaks in the {each.name} release: {len(leaks) or 'none'}.\n")
+            problems += leaks
+    for problem in problems:
+        console.print(f"FAILED {problem}", markup=False, soft_wrap=True)
+    console.print(f"[red]{len(problems)} failed." if problems else "[green]Verified.")
+    return not problems
+
+
+def _selected(course: Course, name: str | None, options: Options) -> list[Homework]:
+    homeworks = [course.homework(name)] if name else course.homeworks
+    known = [exercise.name for each in homeworks for exercise in each.exercises]
+    if unknown := [name for name in options.exercises if name not in known]:
+        raise UserError(f"There is no exercise {unknown[0]!r}. Choose from: {', '.join(known)}.")
+    return [each for each in homeworks if options.chosen(each)]
+
+
+def _calibrate(console: Console, homework: Homework, options: Options, always: bool) -> None:
+    for exercise in options.chosen(homework):
+        if calibration.is_stale(homework, exercise) or always and exercise.threshold is not None:
+            console.print(f"Calibrating the threshold of {exercise.name} on the current data.")
+            runs = seeds.run_seeds(homework, [exercise], options)
+            console.print(calibration.calibrate(homework, exercise, runs), soft_wrap=True)
+
+
+def _findings(
+    console: Console, homework: Homework, options: Options, parts: set[str]
+) -> list[proofs.Finding]:
+    exercises = options.chosen(homework)
+    findings, deep = [], []
+    with open_bench(homework, options) as bench:
+        if "proofs" in parts:
+            findings = proofs.prove(bench, exercises)
+            console.print(tables.claims_table(homework.name, findings, proofs.CLAIMS))
+        if "mutants" in parts:
+            deep += mutants.kill_mutants(bench, exercises)
+            for entry in equivalents(homework):
+                if any(exercise.name == entry.exercise for exercise in exercises):
+                    listed = "".join(f"\n    {name}" for name in entry.mutants)
+                    text = f"Equivalent in {entry.exercise}: {entry.reason}{listed}"
+                    console.print(text, markup=False, soft_wrap=True)
+    if "seeds" in parts:
+        runs = seeds.run_seeds(homework, exercises, options)
+        deep += seeds.judge_seeds(runs)
+        console.print(tables.margins_table(runs))
+    if deep:
+        claims = (mutants.KILLED, mutants.EXPLAINED, seeds.STEADY, seeds.REJECTED)
+        console.print(tables.claims_table(f"{homework.name}, deep", deep, claims))
+    return findings + deep
