@@ -6,6 +6,7 @@ from autograder.course.kit import Files
 from autograder.course.model import Course
 from autograder.errors import UserError
 from autograder.release.folder import replace_release, strangers
+from autograder.release.gradescope import gradescope_zip
 from autograder.release.leaks import find_leaks
 from autograder.release.nbgrader import nbgrader_course
 from autograder.release.otter import otter_zip
@@ -22,6 +23,7 @@ def write_release(course: Course, out: Path) -> list[Path]:
         files |= under("student", student_files(homework))
         files[f"staff/{homework.name}/solution.ipynb"] = solved_notebook(homework)
         files[f"staff/{homework.name}/otter.zip"] = otter_zip(homework)
+        files[f"staff/{homework.name}/gradescope.zip"] = gradescope_zip(course, homework)
     if leaks := find_leaks(course, strangers(out, "student", files) | _for_students(files)):
         raise UserError(
             "Nothing was written, because students would see what they must not. Take it out, "

@@ -1,0 +1,1 @@
+"""What runs inside a Gradescope container: the sandboxed engine, on one submission."""

@@ -1,0 +1,45 @@
+"""gradescope.zip, which runs the sandboxed engine."""
+
+from dataclasses import replace
+
+from autograder.course.kit import read_files
+from autograder.course.load import PACKAGE
+from autograder.course.model import Course, Homework
+from autograder.gradescope import results
+from autograder.gradescope.stored import store
+from autograder.intake import describe
+from autograder.release.packing import as_json, shipped, under, zipped
+from autograder.release.pins import PYTHON, requirements
+from autograder.run.bundle import make_bundle
+
+ENGINE = ("*.py", "course/*.py", "intake/**/*.py", "run/**/*.py", "gradescope/*.py")
+ENGINE_LIBRARIES = (
+    "charset-normalizer",
+    "filelock",
+    "ipython",
+    "psutil",
+    "pydantic",
+    "python-dateutil",
+    "pyyaml",
+    "tzdata",
+)
+# Pinned here, since they are not installed where staff release from macOS or Windows.
+SANDBOX_LIBRARIES = ("py-landlock==0.1.1", "pyseccomp==0.1.2")
+# What an answer may take on top of the engine, so that both fit the default tier's 768 MB.
+ANSWER_MB = 256
+
+
+def gradescope_zip(course: Course, homework: Homework) -> bytes:
+    memory = {"memory_mb": min(homework.limits.memory_mb, ANSWER_MB)}
+    bundle = replace(make_bundle(homework), limits=homework.limits.model_copy(update=memory))
+    engine = read_files(PACKAGE, (path for pattern in ENGINE for path in PACKAGE.glob(pattern)))
+    return zipped(
+        {
+            "setup.sh": shipped("setup.sh", python=PYTHON),
+            "run_autograder": shipped("run_autograder.sh"),
+            "requirements.txt": requirements(ENGINE_LIBRARIES, SANDBOX_LIBRARIES),
+            "fallback.json": as_json(results.notice(results.GRADER_FAULT)),
+            **under("autograder", engine),
+            **under("homework", store(bundle, describe(homework, course.homeworks))),
+        }
+    )
