@@ -1,0 +1,21 @@
+from otter.test_files import test_case
+
+from reglab.topics.penalties import judges
+
+OK_FORMAT = False
+name = "sparsity"
+
+
+@test_case(name="Gives the share of zeros", points=1, hidden=False)
+def test_share(env):
+    judges.counts_zeros(env, "network")
+
+
+@test_case(name="Counts exact zeros only", points=1, hidden=False)
+def test_exact(env):
+    judges.counts_zeros(env, "network", tiny=True)
+
+
+@test_case(name="Counts every parameter of any model", points=1, hidden=False)
+def test_any_model(env):
+    judges.counts_zeros(env, "nested")

@@ -1,0 +1,22 @@
+from otter.test_files import test_case
+
+from reglab.topics.penalties import judges
+
+OK_FORMAT = False
+name = "l1_norm"
+
+
+@test_case(name="Right value for other weights", points=1, hidden=True)
+def test_other_layer(env):
+    judges.has_value(env, judges.l1, "layer")
+
+
+@test_case(name="Right value for other models", points=3, hidden=True)
+def test_other_models(env):
+    judges.has_value(env, judges.l1, "network", "nested")
+
+
+@test_case(name="Right gradients for other models", points=3, hidden=True)
+def test_other_gradients(env):
+    judges.has_gradient(env, judges.l1, "nested")
+    judges.has_gradient(env, judges.l1, "network", zeros=True)

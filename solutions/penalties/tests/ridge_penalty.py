@@ -1,0 +1,22 @@
+from otter.test_files import test_case
+
+from reglab.topics.penalties import judges
+
+OK_FORMAT = False
+name = "ridge_penalty"
+
+
+@test_case(name="Right value for other weights", points=1, hidden=True)
+def test_other_layer(env):
+    judges.has_value(env, judges.ridge, "layer")
+
+
+@test_case(name="Right value for other models", points=3, hidden=True)
+def test_other_models(env):
+    judges.has_value(env, judges.ridge, "network", "nested")
+
+
+@test_case(name="Right gradients for other models", points=3, hidden=True)
+def test_other_gradients(env):
+    judges.has_gradient(env, judges.ridge, "nested")
+    judges.has_gradient(env, judges.ridge, "network", zeros=True)
