@@ -2,7 +2,7 @@ import pytest
 from hypothesis import settings
 
 from autograder.course.load import load_course
-from tests.support import ROOT
+from tests.support import ROOT, autograder
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -21,3 +21,11 @@ def hw1(course):
 @pytest.fixture(scope="session")
 def hw2(course):
     return course.homework("hw2")
+
+
+@pytest.fixture(scope="session")
+def release(tmp_path_factory):
+    """The folder of one release, which tests share and so must not change."""
+    out = tmp_path_factory.mktemp("release")
+    autograder("release", "--out", out)
+    return out
