@@ -6,9 +6,10 @@ from typing import Any
 
 from reglab.checks.cases import Case, run_case
 from reglab.checks.local import LocalSession
+from reglab.checks.runner import is_stub
 from reglab.checks.session import Secrets
 from reglab.hosts import explain
-from reglab.manifest import homework
+from reglab.manifest import Exercise, homework
 
 
 class CaseFailed(AssertionError):
@@ -17,7 +18,7 @@ class CaseFailed(AssertionError):
 
 def adapt(file: dict[str, Any], secrets: Secrets | None = None) -> None:
     """Wrap the cases among a test file's globals. With `secrets`, skip the practice cases."""
-    otter = sys.modules.get("otter.test_files")
+    otter: Any = sys.modules.get("otter.test_files")
     if otter is None or file.get("test_case") is not otter.test_case:
         return  # the notebook's own `check` is reading the file
     _quote_no_source(otter.ExceptionTestFile)
@@ -39,6 +40,20 @@ def adapt(file: dict[str, Any], secrets: Secrets | None = None) -> None:
         del file[name], declared[name]
     for number, each in enumerate(declared.values()):
         each.test_func = wrap(Case(each.name, each.points, each.hidden, each.test_func), not number)
+    if secrets:
+        file["test_is_attempted"] = _attempted_case(otter, exercise)
+
+
+def _attempted_case(otter: Any, exercise: Exercise) -> Any:
+    """Otter says "All test cases passed" of the public ones alone, even where there are none."""
+
+    def run(env: dict[str, Any]) -> None:
+        if exercise.name not in env or is_stub(env[exercise.name]):
+            raise CaseFailed("Not attempted.")
+
+    hidden = round(exercise.points - exercise.public_points, 2)
+    note = f"The public checks leave {hidden:g} of {exercise.points:g} points unchecked."
+    return otter.test_case("Attempted", points=0, success_message=note)(run)
 
 
 def _quote_no_source(test_file: Any) -> None:
