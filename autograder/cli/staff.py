@@ -19,7 +19,8 @@ def release(
     from autograder.course.load import load_course
     from autograder.release import write_release
 
-    write_release(load_course(course), out)
+    for path in write_release(load_course(course), out):
+        print(f"An edited file was in the way. It is now {path}.")
     print(f"Hand out what is in {out / 'student'}. Keep {out / 'staff'} to yourselves.")
 
 
