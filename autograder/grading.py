@@ -63,9 +63,10 @@ def grade_submissions(
             for submission in bar.track(handed_in, description="Reading")
             if not save_attempt(book, submission, str(submissions.resolve()), run_all)
         ]
-        if tasks := waiting_tasks(book):
-            with open_pool(bundle, isolation, jobs=jobs, scheduler=scheduler) as pool:
-                _run(book, pool, tasks, bar)
+        tasks = waiting_tasks(book)
+        # Opened even with nothing to do, since that clears what a killed run left behind.
+        with open_pool(bundle, isolation, jobs=jobs, scheduler=scheduler) as pool:
+            _run(book, pool, tasks, bar)
         moves = record_moves(book)
         return Summary(write_reports(book), len(handed_in), len(tasks), superseded, moves)
 
@@ -95,7 +96,7 @@ def _progress_bar() -> Progress:
 
 def _run(book: Gradebook, pool: Pool, tasks: list[Task], bar: Progress) -> None:
     """Programs come from the gradebook one at a time, so memory does not grow with the class."""
-    line = bar.add_task("Grading", total=len(tasks))
+    line = bar.add_task("Grading", total=len(tasks), visible=bool(tasks))
     work = ((task, Job(load_program(book, task.program), task.run_all)) for task in tasks)
     for task, result in pool.grade(work):
         save_result(book, task, result)

@@ -51,8 +51,8 @@ def set_comment(book: Gradebook, answer: str, comment: str, replaces: str) -> No
     """If someone else has changed the comment since it read `replaces`, both are kept."""
     with book.transaction():
         held = book.row("SELECT comment FROM answers WHERE id = ?", answer)["comment"]
-        if held != replaces and held not in comment:
-            comment = f"{held}\n{comment}".strip()
+        if held and held != replaces and held not in comment:
+            comment = f"{held}\n{comment}"
         book.run("UPDATE answers SET comment = ? WHERE id = ?", comment, answer)
 
 

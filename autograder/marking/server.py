@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from waitress import create_server
+from waitress.server import create_server
 
 from autograder.errors import UserError
 from autograder.gradebook import open_gradebook

@@ -6,10 +6,24 @@ const sum = (items, field) => rounded(items.reduce((total, item) => total + item
 
 let state = null;
 let line = [];
-let shownComment = ""; // the stored comment that the text in the box grew from
+let draft = null; // the comment being typed: its text, and the stored comment that it grew from
+let saving = null; // the draft that is on its way to the server
+let movesAhead = 0; // while there are any, keys are meant for an answer that is not yet shown
 
 function act(action) {
   if (line.push(action) === 1) work();
+}
+
+function move(action) {
+  const left = draft;
+  $("comment").blur();
+  if (left) act(() => saveComment(left)); // in case its last save failed
+  draft = null;
+  movesAhead += 1;
+  act(async () => {
+    await action();
+    movesAhead -= 1;
+  });
 }
 
 async function work() {
@@ -20,6 +34,8 @@ async function work() {
     $("saved").textContent = "Saved";
   } catch (error) {
     line = []; // the keys that follow were meant for a page that never came
+    draft = saving ?? (movesAhead ? null : draft);
+    [saving, movesAhead] = [null, 0];
     const lost = error instanceof TypeError;
     $("problem").textContent = lost ? "Not saved. Is `autograder mark` still running?" : error.message;
     $("problem").hidden = false;
@@ -33,21 +49,19 @@ async function send(move, fields, place = { question: state.question.name, answe
   const response = await fetch(`view?${new URLSearchParams({ ...place, move })}`, options);
   if (!response.ok) throw new Error(await response.text());
   state = await response.json();
-  // Whatever was typed while the request was under way goes after the stored comment.
-  const sent = fields?.comment ?? shownComment;
-  const stored = state.answer?.comment ?? "";
-  const box = $("comment");
-  if (stored !== sent) {
-    box.value = stored + (box.value.startsWith(sent) ? box.value.slice(sent.length) : `\n${box.value}`);
-  }
-  shownComment = stored;
   draw();
 }
 
-async function saveComment() {
-  if (state.answer && $("comment").value !== shownComment) {
-    await send("stay", { comment: $("comment").value, replaces: shownComment });
-  }
+async function saveComment(mine) {
+  const sent = mine.text;
+  if (!state.answer || sent === mine.stored) return;
+  saving = mine;
+  await send("stay", { comment: sent, replaces: mine.stored });
+  saving = null;
+  mine.stored = state.answer.comment;
+  // The server puts another marker's words before ours.
+  mine.text = mine.stored.slice(0, mine.stored.length - sent.length) + mine.text;
+  draw();
 }
 
 function element(tag, properties) {
@@ -65,7 +79,7 @@ function draw() {
   $("progress").replaceChildren(...progress.map(([name, done, total]) => element("button", {
     textContent: `${name} ${done === total ? "✓" : `${done}/${total}`}`,
     ariaCurrent: name === question.name,
-    onclick: () => act(() => openQuestion(name)),
+    onclick: () => move(() => openQuestion(name)),
   })));
   $("finished").hidden = progress.some(([, done, total]) => done < total);
   // The server rendered these two from the staff's Markdown. A student's words are only ever text.
@@ -79,6 +93,8 @@ function draw() {
   show("why", `Look again: ${answer?.stale}. Enter keeps the mark.`);
   show("earlier", answer?.earlier_text && `It used to read: ${answer.earlier_text}`);
   $("comment").disabled = !answer;
+  const comment = draft?.text ?? answer?.comment ?? "";
+  if ($("comment").value !== comment) $("comment").value = comment;
   drawPlots(answer);
   drawRubric(question, answer);
 }
@@ -114,7 +130,10 @@ function itemRow(item, index) {
   row.querySelector("kbd").textContent = index + 1;
   row.querySelector("span").textContent = item.text;
   box.onchange = () => act(() => toggle(index));
-  points.onchange = () => act(() => send("stay", { item: item.id, points: points.value }));
+  points.onchange = () => {
+    const fields = { item: item.id, points: points.value };
+    act(() => send("stay", fields));
+  };
   return row;
 }
 
@@ -140,12 +159,14 @@ function stepQuestion(step) {
 const ACTIONS = {
   a: () => setAll("tick"),
   0: () => setAll("untick"),
+  ...Object.fromEntries([...Array(9).keys()].map((index) => [index + 1, () => toggle(index)])),
+};
+const MOVES = {
   Enter: () => send("unmarked", state.answer?.stale ? { confirm: 1 } : null),
   j: () => send("next"),
   k: () => send("previous"),
   h: () => stepQuestion(-1),
   l: () => stepQuestion(1),
-  ...Object.fromEntries([...Array(9).keys()].map((index) => [index + 1, () => toggle(index)])),
 };
 const ARROWS = { ArrowRight: "j", ArrowLeft: "k" };
 const FIELDS = { c: "#comment", p: "#items .points" };
@@ -157,8 +178,9 @@ function press(key) {
     if (key === "p") field?.select();
   } else if (key === "o") {
     act(() => (leaving = true) && $("overrides").click());
+  } else if (key in MOVES) {
+    move(MOVES[key]);
   } else if (key in ACTIONS) {
-    if (!line.length) act(saveComment); // in case its last save failed
     act(ACTIONS[key]);
   } else {
     return false;
@@ -168,7 +190,7 @@ function press(key) {
 
 let leaving = false;
 addEventListener("beforeunload", (event) => {
-  if (!leaving && (line.length || $("comment").value !== shownComment)) event.preventDefault();
+  if (!leaving && (line.length || draft?.text !== draft?.stored)) event.preventDefault();
 });
 addEventListener("keydown", (event) => {
   const { key, target } = event;
@@ -185,5 +207,14 @@ addEventListener("keydown", (event) => {
 for (const button of document.querySelectorAll("[data-key]")) {
   button.onclick = () => press(button.dataset.key);
 }
-$("comment").oninput = () => act(saveComment);
-act(() => send("stay", null, Object.fromEntries(new URLSearchParams(location.hash.slice(1)))));
+$("comment").onfocus = () => {
+  const stored = movesAhead ? "" : state.answer.comment;
+  draft ??= { text: stored, stored };
+  $("comment").value = draft.text;
+};
+$("comment").oninput = () => {
+  const mine = draft;
+  mine.text = $("comment").value;
+  act(() => saveComment(mine));
+};
+move(() => send("stay", null, Object.fromEntries(new URLSearchParams(location.hash.slice(1)))));
