@@ -59,7 +59,9 @@ def made_up_result(homework: Homework, chance: random.Random) -> Result:
         return ExerciseResult(name, tuple(case(n, points / CASES, right) for n in range(CASES)))
 
     return Result(
-        tuple(exercise(each.name, each.points, chance.random() > 0.2) for each in homework.exercises)
+        tuple(
+            exercise(each.name, each.points, chance.random() > 0.2) for each in homework.exercises
+        )
     )
 
 
@@ -68,7 +70,9 @@ def fill(book: Gradebook, homework: Homework, students: int) -> None:
     save_outline(book, homework, "made-up", "made-up")
     for number in range(students):
         written = {
-            each.name: WrittenAnswer(f"{each.model_answer} {number}", (chance.randbytes(PLOT_BYTES),))
+            each.name: WrittenAnswer(
+                f"{each.model_answer} {number}", (chance.randbytes(PLOT_BYTES),)
+            )
             for each in homework.questions
         }
         program = Program((*cells, Cell(999, f"number = {number}")))
@@ -95,7 +99,9 @@ def mark_by_web(out: Path) -> list[float]:
         try:
             view = json.loads(ask("view"))
             while len(seconds) < REQUESTS:
-                place = urlencode({"question": view["question"]["name"], "answer": view["answer"]["id"]})
+                place = urlencode(
+                    {"question": view["question"]["name"], "answer": view["answer"]["id"]}
+                )
                 ask(f"plots/{view['answer']['plots'][0]}.png")
                 ask(f"view?{place}", b"tick=%d" % view["question"]["items"][0]["id"])
                 view = json.loads(ask(f"view?{place}&move=unmarked"))

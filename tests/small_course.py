@@ -92,7 +92,9 @@ def definition(name, expression):
 
 
 def hand_in(course, path, double="2 * x", why="Because.", version=""):
-    cells = filled_in(course.homework("hw1"), {"double": definition("double", double)}, {"why": why})
+    cells = filled_in(
+        course.homework("hw1"), {"double": definition("double", double)}, {"why": why}
+    )
     return save_notebook(path, cells, version=version)
 
 
@@ -104,7 +106,8 @@ def outline_of(rubric=RUBRIC, name="hw1", points=4):
         Exercise(each, "sums", *[""] * 5, points, 2, 1, False, False, None, "") for each in FACTORS
     )
     questions = tuple(
-        Question(each, "sums", f"Explain *{each}*.", MODEL_ANSWER, rubric) for each in ("why", "how")
+        Question(each, "sums", f"Explain *{each}*.", MODEL_ANSWER, rubric)
+        for each in ("why", "how")
     )
     topic = Topic("sums", (), exercises, questions, (), ())
     return Homework(name, "Sums", (topic,), (), Limits(), ROOT, "")
