@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from autograder.intake import limits
 from autograder.intake.description import Description, Names
 from autograder.intake.files import File
 from autograder.intake.limits import Refusal
@@ -51,7 +50,6 @@ def read_document(file: File) -> Document | None:
         what = kind or f"a {file.suffix} file"
         raise Refusal("unsupported", f"{file.path} is {what}. Hand in the .ipynb or a zip of it.")
     if file.suffix == ".py" or file.name.lower().endswith(".py.txt"):
-        limits.require_size(file.path, file.size, limits.TEXT_BYTES)
         return read_script(file.read(), file.path)
     if ".ipynb" in file.name.lower() and ":" not in file.name:  # not Windows's `:Zone.Identifier`
         if not head and file.size <= 4096:

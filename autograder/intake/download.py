@@ -76,7 +76,7 @@ def _is_one_students(files: list[File], homework: str) -> bool:
     """Whether a zip is one submission, rather than a plain folder of them."""
     copy = rf"(?i)(copy of )?({re.escape(homework)}|untitled\d*)( ?\(\d+\)|[ -]+copy ?\d*)?"
     work = [file for file in files if file.suffix in (".ipynb", ".zip") or ".ipynb." in file.name]
-    stems = {names.plain(file.path).student for file in work}
+    stems = {names.plain(file.path).student for file in work if not file.danger}
     students = [stem for stem in stems if not re.fullmatch(copy, stem)]
     has_handout = homework in stems or any(file.path.startswith("reglab/") for file in files)
     return len(students) <= (2 if has_handout else 1)

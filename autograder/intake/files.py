@@ -92,11 +92,13 @@ def list_folder(root: Path) -> Iterator[File]:
             if _is_clutter(entry.name):
                 continue
             if entry.is_symlink():
-                yield from _link(clean_name(path), clean_name(path), os.readlink(entry), depth=1)
+                yield _link(clean_name(path), clean_name(path), os.readlink(entry), depth=1)
             elif entry.is_dir():
                 waiting.append((Path(entry), f"{path}/"))
             elif entry.is_file():
                 yield on_disk(Path(entry), path)
+            else:  # opening a pipe would hang
+                yield File(clean_name(path), clean_name(path))
 
 
 def _is_ours(prefix: str, names: set[str]) -> bool:
@@ -109,12 +111,13 @@ def _leaves(path: str) -> bool:
     return bool(re.match(r"/|[A-Za-z]:/|\.\.(/|$)", posixpath.normpath(path)))
 
 
-def _link(path: str, origin: str, target: str, depth: int) -> Iterator[File]:
-    """A link that stays within its top `depth` folders adds nothing, and is left out."""
+def _link(path: str, origin: str, target: str, depth: int) -> File:
+    """A link that stays within its top `depth` folders counts as an empty folder."""
     parts = path.split("/")
     if len(parts) <= depth or _leaves(posixpath.join(*parts[depth:-1], "", target)):
         danger = f"{path} is a link to {clean_name(target)}, outside the submission."
-        yield File(path, origin, danger=danger)
+        return File(path, origin, danger=danger)
+    return File(f"{path}/", origin)
 
 
 def open_zip(source: Path | IO[bytes], name: str) -> zipfile.ZipFile:
@@ -124,9 +127,9 @@ def open_zip(source: Path | IO[bytes], name: str) -> zipfile.ZipFile:
 
 def list_zip(archive: zipfile.ZipFile, origin: str = "") -> Iterator[File]:
     for member in archive.infolist():
-        raw = _member_name(member)
+        raw = _member_name(member)[: limits.PATH_LETTERS]
         path = posixpath.normpath(raw)
-        if _leaves(raw):
+        if _leaves(raw) or ".." in raw.split("/"):
             kept = "/".join(part for part in raw.split("/") if part.strip(".")) or "unnamed"
             yield File(kept, origin + raw, danger=f"The path {raw} points outside the archive.")
         elif any(map(_is_clutter, path.split("/"))):
@@ -136,7 +139,7 @@ def list_zip(archive: zipfile.ZipFile, origin: str = "") -> Iterator[File]:
         else:
             file = File(path, origin + path, member.file_size, partial(_open, archive, member))
             if stat.S_ISLNK(member.external_attr >> 16):
-                yield from _link(path, file.origin, _link_target(file), depth=0)
+                yield _link(path, file.origin, _link_target(file), depth=0)
             else:
                 yield file
 

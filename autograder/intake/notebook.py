@@ -1,12 +1,15 @@
 """Read a notebook as people's tools leave it. Only its cells' types and text must make sense."""
 
 import json
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from autograder.intake import limits
 from autograder.intake.limits import Refusal
 from autograder.intake.text import clean, clean_name, decode
+
+PASTED = re.compile(r"\]\(data:image/\w+;base64,([A-Za-z0-9+/=]*)\)")
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,8 @@ def read_notebook(data: bytes, name: str) -> Document:
     cells = [cell for sheet in sheets for cell in sheet["cells"]]
     limits.require_count(name, len(cells), limits.CELLS, "cells")
     blocks = tuple(map(_block, cells))
-    code = sum(len(block.source) for block in blocks if block.is_code)
-    limits.require_size(f"The code in {name}", code, limits.TEXT_BYTES)
+    typed = sum(len(block.source) for block in blocks)
+    limits.require_size(f"The code and text in {name}", typed, limits.TEXT_BYTES)
     version = _text(_get(fields, "metadata", "reglab", "version"))
     return Document(blocks, clean_name(version[:100]))
 
@@ -48,11 +51,17 @@ def _block(cell: Any) -> Block:
     attachments = _get(cell, "attachments")
     bundles = [_get(output, "data") for output in _items(_get(cell, "outputs"))]
     bundles += attachments.values() if isinstance(attachments, dict) else []
-    return Block(
-        _get(cell, "cell_type") not in ("markdown", "raw", "heading"),
-        clean(_text(_get(cell, "source") or _get(cell, "input"))),
-        tuple(image for bundle in bundles if (image := _text(_get(bundle, "image/png")))),
-    )
+    images = [image for bundle in bundles if (image := _text(_get(bundle, "image/png")))]
+    source = clean(_text(_get(cell, "source") or _get(cell, "input")))
+    if _get(cell, "cell_type") not in ("markdown", "raw", "heading"):
+        return Block(True, source, tuple(images))
+    source, pasted = without_pictures(source)
+    return Block(False, source, (*images, *pasted))
+
+
+def without_pictures(text: str) -> tuple[str, list[str]]:
+    """Colab pastes a picture into the Markdown itself, as megabytes of base 64."""
+    return PASTED.sub("](picture)", text), PASTED.findall(text)
 
 
 def _get(value: Any, *keys: str) -> Any:

@@ -10,11 +10,13 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from autograder.intake import limits
-from autograder.intake.notebook import Block, Document
+from autograder.intake.notebook import Block, Document, without_pictures
 from autograder.intake.syntax import parse, uncommented
 from autograder.intake.text import clean, decode
 
-MARKER = re.compile(r"(?m)^# ?(?:%%(?: .*)?|In ?\[[\d *]*\]:? *|<\w+cell>|[+-]|\+ \w+=.*)$")
+MARKER = re.compile(
+    r"(?m)^# ?(?:%%(?: .*)?|In ?\[[\d *]*\]:? *|<\w+cell>|[+-]|\+ (?:\w+=|\[(?:markdown|raw)\]).*)$"
+)
 COLAB_CELL = re.compile(
     r"(?m)^# Commented out IPython magic.*\n((?:#(?: *| #.*)\n)*# %%\w.*\n(?:#.*\n)*)"
 )
@@ -29,7 +31,8 @@ MARKDOWN = re.compile(r'(?s)[rR]?"""((?:(?!""").)*"*)"""')
 
 
 def read_script(data: bytes, name: str) -> Document:
-    text = clean(decode(data)) + "\n"
+    text, _ = without_pictures(clean(decode(data)) + "\n")
+    limits.require_size(name, len(text), limits.TEXT_BYTES)
     blocks: list[Block] = []
     for index, part in enumerate(COLAB_CELL.split(text)):
         if index % 2:

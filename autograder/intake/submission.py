@@ -9,6 +9,7 @@ from autograder.intake.files import File, unpack
 from autograder.intake.helpers import find_helpers, is_staff_copy
 from autograder.intake.limits import Refusal
 from autograder.intake.student import Attempt, Student
+from autograder.intake.text import clean_name
 from autograder.intake.written import answers
 from autograder.records import Cell, Program, Submission
 
@@ -36,16 +37,23 @@ def read_student(student: Student, description: Description) -> Submission:
 
 
 def _read_attempt(student: Student, attempt: Attempt, description: Description) -> Submission:
+    file = attempt.files[0].origin if attempt.files else ""
     blank = Submission(
-        student.id, student.name, student.lms, student.lms_id, attempt.time, attempt.late
+        student.id, student.name, student.lms, student.lms_id, attempt.time, attempt.late, file
     )
     try:
-        files, problems = unpack(attempt.files)
-        chosen, notes = _choose(files, problems, description)
-        helpers = find_helpers(chosen.code, chosen.file, files)
+        return _with_work(blank, attempt, description)
     except Refusal as refusal:
-        file = attempt.files[0].origin if attempt.files else ""
-        return replace(blank, file=file, status=refusal.status, notes=(str(refusal),))
+        return replace(blank, status=refusal.status, notes=(clean_name(str(refusal)),))
+    except Exception as error:  # whatever one student's files do, the class must be graded
+        note = f"The grader failed to read this, which may be its own fault: {error!r:.200}"
+        return replace(blank, status="fault", notes=(clean_name(note),))
+
+
+def _with_work(blank: Submission, attempt: Attempt, description: Description) -> Submission:
+    files, problems = unpack(attempt.files)
+    chosen, notes = _choose(files, problems, description)
+    helpers = find_helpers(chosen.code, chosen.file, files)
     blocks = enumerate(chosen.document.blocks, 1)
     cells = tuple(Cell(number, block.source) for number, block in blocks if block.is_code)
     written, remarks = answers(chosen.writing, description.names.questions)

@@ -19,9 +19,9 @@ from autograder.intake.syntax import is_prose, uncommented
 from autograder.records import WrittenAnswer
 
 PLACEHOLDER = re.compile(rf"[*_]?{re.escape(ANSWER_PLACEHOLDER.strip('*.'))}\.?[*_]?")
-LABEL = r"(?:<\w+>|[\W_]){{0,12}}answer(?: to| for)?[\W_]{{0,6}}(?:{})(?![^\W_]|_\w)"
+LABEL = r"(?:<\w+>|[\W_]){{0,12}}answer(?: to| for)?[\W_]{{0,6}}(?:{})(?= *(?:[)\]:*<.]|__|$))"
 LABEL_END = r"(?:[)\]:.*_]|</\w+>| :)*"
-DEFINITION = re.compile(r"(?m)^(?:def|class) \w+[(:]")
+DEFINITION = re.compile(r"(?m)^(?:def|class) (\w+)")
 FOUND_ELSEWHERE = "[Nothing stands under this question. Elsewhere in the notebook:]"
 SENTENCE = 8  # words; a shorter remark outside every question is not taken for an answer
 
@@ -32,7 +32,8 @@ class Landmarks:
 
     cells: dict[str, str]
     prompts: dict[str, str]
-    openings: set[str]  # the first line of each of the lesson's cells
+    openings: dict[str, bool]  # the first line of each of the lesson's cells: whether it is code
+    exercises: set[str]
     lines: set[str]
     label: re.Pattern[str]  # group n + 1 is question n
 
@@ -56,7 +57,10 @@ def _key(line: str) -> str:
 
 @cache
 def _landmarks(description: Description) -> Landmarks:
-    cells, prompts, openings, lines = {}, {}, set(), set()
+    cells: dict[str, str] = {}
+    prompts: dict[str, str] = {}
+    openings: dict[str, bool] = {}
+    lines: set[str] = set()
     for cell in description.handout:
         keys = [key for line in cell.source.split("\n") if (key := _key(line))]
         if cell.role == "question":
@@ -65,11 +69,11 @@ def _landmarks(description: Description) -> Landmarks:
                 prompts[key] = "" if key in prompts else cell.name
         elif cell.role != "answer":
             cells[cell.source] = ""
-            openings.update(keys[:1])
+            openings |= dict.fromkeys(keys[:1], cell.is_code)
             lines.update(keys)
     names = "|".join(f"({re.sub('[_-]', '.{1,2}', name)})" for name in description.names.questions)
     label = re.compile(LABEL.format(names or "(?!)") + LABEL_END, re.IGNORECASE)
-    return Landmarks(cells, prompts, openings, lines, label)
+    return Landmarks(cells, prompts, openings, set(description.names.exercises), lines, label)
 
 
 def collect(blocks: tuple[Block, ...], description: Description) -> Writing:
@@ -100,14 +104,17 @@ def _read_block(
     if block.is_code:
         lines = source.split("\n")
         labelled = "answer" in source.lower() and any(map(marks.label.match, lines))
-        if not labelled and (_key(lines[0]) in marks.openings or DEFINITION.search(source)):
+        is_exercise = not marks.exercises.isdisjoint(DEFINITION.findall(source))
+        if not labelled and (is_exercise or _key(lines[0]) in marks.openings):
             return [""]
         if not labelled and not (current and is_prose(source)):
             return [current]
         source = uncommented(source)
     met = [current]
-    for line in source.split("\n"):
+    for number, line in enumerate(source.split("\n")):
         key = _key(line)
+        # An answer may quote the first line of a code cell.
+        opens_lesson = key in marks.openings and not (number and marks.openings[key])
         if label := marks.label.match(line):
             met.append(questions[(label.lastindex or 1) - 1])
             writing.labelled.add(met[-1])
@@ -115,7 +122,7 @@ def _read_block(
         elif key in marks.prompts:
             met.append(marks.prompts[key] or met[-1])
             continue
-        elif key in marks.openings or (not met[-1] and key in marks.lines):
+        elif opens_lesson or (not met[-1] and key in marks.lines):
             met.append("")
             continue
         writing.lines[met[-1]].append(PLACEHOLDER.sub("", line).rstrip())
