@@ -27,6 +27,8 @@ def find_helpers(code: str, notebook: File, files: list[File]) -> dict[str, str]
         words = set(re.findall(r"\w+", " ".join(LOADING.findall(waiting.pop()))))
         for word in sorted(words & unused.keys()):
             for path, file in unused.pop(word).items():
+                if path in helpers:
+                    continue
                 size += file.size
                 limits.require_size("The code in the .py files", size, limits.TEXT_BYTES)
                 helpers[path] = clean(decode(file.read()))
@@ -35,7 +37,7 @@ def find_helpers(code: str, notebook: File, files: list[File]) -> dict[str, str]
 
 
 def _modules(notebook: File, files: list[File]) -> dict[str, dict[str, File]]:
-    """By the word that imports them: the module's own name, or its top folder's."""
+    """By the word that imports them: the module's own name, or a folder's above it."""
     home = posixpath.join(posixpath.dirname(notebook.path), "")
     modules: dict[str, dict[str, File]] = {}
     # A module from outside the notebook's folder is put beside it, unless its name is taken.
@@ -45,6 +47,6 @@ def _modules(notebook: File, files: list[File]) -> dict[str, dict[str, File]]:
         stale = parts[0] == "reglab" or is_staff_copy(file.named(path))
         stale |= not file.path.startswith(home) and is_staff_copy(file)
         if path.endswith(".py") and file is not notebook and not stale and len(path.encode()) < 250:
-            word = parts[-2] if parts[-1] == "__init__" and len(parts) > 1 else parts[-1]
-            modules.setdefault(word, {}).setdefault(path, file)
+            for word in parts:
+                modules.setdefault(word, {}).setdefault(path, file)
     return modules
