@@ -1,0 +1,305 @@
+# %% [markdown]
+# ## Part 1. Overfitting
+#
+# A network is trained on the rows you have, and used on rows you do not have yet. Those are
+# different goals. Some of what is true of the training rows is a real pattern, and some is an
+# accident of which rows were drawn. A large network can learn both, and the accidents make its
+# predictions for new rows *worse*. That is **overfitting**.
+#
+# The training error cannot reveal it, so we split the data:
+#
+# | Rows | Used for | How often |
+# | --- | --- | --- |
+# | **training** | computing gradients | every step |
+# | **validation** | making choices: when to stop, which settings | every epoch |
+# | **test** | reporting how good the final model is | once, at the very end |
+#
+# In this part you build a training loop and watch a network overfit. Parts 2 and 3 add two
+# remedies: early stopping and dropout.
+#
+# ### The data
+#
+# Each row is a district of California in the 1990 US census (Pace and Barry, 1997). From eight
+# features, such as median income and position, we predict the district's median house value in
+# units of 100,000 dollars. There are 20,640 rows. We train on only 2,000, as if data were scarce.
+
+# %% tags=["given"]
+import copy
+import math
+import random
+from collections.abc import Callable
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import nn, optim
+from torch.utils.data import DataLoader, TensorDataset
+
+from reglab.housing import FEATURES, load_housing, noisy_housing
+from reglab.plots import panels, plot_curves, plot_runs, show_table
+
+housing = load_housing(train_rows=2000)
+
+# %% tags=["demo"]
+import matplotlib.pyplot as plt
+
+torch.set_num_threads(1)  # networks this small run fastest on one thread
+
+where, prices = panels("The training districts", "Their house values", share_y=False)
+dots = where.scatter(housing.X_train[:, 7], housing.X_train[:, 6], c=housing.y_train[:, 0], s=6)
+where.set(xlabel="longitude", ylabel="latitude")
+plt.colorbar(dots, label="value (100,000 dollars)")
+prices.hist(housing.y_train[:, 0], bins=40)
+prices.set(xlabel="value (100,000 dollars)", ylabel="districts")
+plt.show()
+
+show_table(
+    {
+        name: {"lowest": column.min(), "median": np.median(column), "highest": column.max()}
+        for name, column in zip(FEATURES, housing.X_train.T, strict=True)
+    },
+    digits=1,
+)
+
+# %% [markdown]
+# The coast is dear, and the census capped values at 5, which makes the spike on the right.
+#
+# ### Put the features on one scale
+#
+# `Population` is in the thousands and `AveBedrms` is near 1. One learning rate cannot suit both, so
+# we **standardize** each column: $z = (x - \text{mean}) / \text{sd}$, where sd is the standard
+# deviation.
+#
+# The mean and sd are learned from data, just as weights are. So they come from the training rows
+# alone, and every other row is scaled with those same numbers.
+
+
+# %% tags=["exercise"]
+def standardize(train: np.ndarray, valid: np.ndarray) -> tuple[torch.Tensor, torch.Tensor]:
+    """Scale two 2-D NumPy arrays of floats, and return (scaled train, scaled valid).
+
+    - In both, subtract from each column its mean in `train`, and divide by its sd in `train`.
+      The population sd and the sample sd are both fine. Do nothing else: no clipping.
+    - The results are float32 tensors, in the shapes of the inputs.
+    - A column that is constant in `train` must come out finite in both: no NaN, no infinity.
+    - `train` and `valid` themselves stay unchanged.
+    """
+    raise NotImplementedError
+
+
+# %% [markdown]
+# ### A network with room to overfit
+#
+# We use a plain stack: Linear, ReLU, Linear, ReLU, ..., Linear. The last layer has one output and
+# no activation, since it predicts a number.
+#
+# A ReLU zeroes about half of its inputs, so a signal tends to fade from layer to layer. **Kaiming
+# initialisation** makes up for that by drawing each weight from a normal distribution with variance
+# $2 / n$, where $n$ is the layer's number of inputs. `nn.Linear` does not start that way; look in
+# `nn.init` for what you need.
+
+
+# %% tags=["exercise"]
+def make_model(n_inputs: int, hidden_sizes: list[int]) -> nn.Module:
+    """Build a network that maps a (rows, n_inputs) tensor to a (rows, 1) tensor.
+
+    - For each of the one or more hidden sizes, in order: a new `nn.Linear`, then a ReLU.
+    - Then an `nn.Linear` with one output, and nothing after it. Every layer is trainable.
+    - Every Linear layer has Kaiming normal weights: mean 0, variance 2 / (its number of inputs).
+      (The last one, which feeds no ReLU, may have half that variance.)
+    - Every Linear layer has biases, and they start at zero.
+    """
+    raise NotImplementedError
+
+
+# %% [markdown]
+# A rough guide to how much a network can memorise is the number of values that it can adjust. Work
+# it out by hand for 8 → 100 → 100 → 100 → 1 first; the next experiment prints your function's
+# count.
+
+
+# %% tags=["exercise"]
+def count_parameters(model: nn.Module) -> int:
+    """Return, as an int, how many numbers the weights and biases of `model` hold in all.
+
+    It works for any module: nested, without biases, or with layers other than Linear.
+    Buffers, such as batch norm's running statistics, are not parameters.
+    """
+    raise NotImplementedError
+
+
+# %% [markdown]
+# ### Train, and measure
+#
+# An **epoch** is one pass over the training rows, a batch at a time. Two things that PyTorch
+# remembers can catch you out here:
+#
+# - **Gradients add up.** Each backward pass adds to whatever the last one left.
+# - **A model has a mode**, training or eval, and stays in it until it is switched. The mode makes
+#   no difference to Linear and ReLU. It will to dropout, so get it right now.
+
+
+# %% tags=["exercise"]
+def train_epoch(
+    model: nn.Module, loader: DataLoader, optimizer: torch.optim.Optimizer, loss_fn: Callable
+) -> None:
+    """Train `model` for one pass over `loader`, which yields (X, y) batches; y is a column.
+
+    - Train in training mode, whichever mode the model arrives in.
+    - Take exactly one step of `optimizer` for each batch, a short last batch included.
+    - Each step uses the gradient of `loss_fn(prediction, y)` on that batch alone, unaltered.
+
+    Nothing needs to be returned.
+    """
+    raise NotImplementedError
+
+
+# %% [markdown]
+# We measure with the **root mean squared error**, which is in the target's own units. An RMSE of
+# 0.6 is a typical miss of about 60,000 dollars. Always predicting the mean scores about 1.15.
+#
+# $$\text{RMSE} = \sqrt{\frac{1}{N} \sum_{i=1}^{N} (\hat y_i - y_i)^2}$$
+#
+# Watch the shapes. Subtracting a `(N, 1)` tensor from a `(N,)` tensor raises no error: it gives an
+# `(N, N)` table, and a wrong number.
+
+
+# %% tags=["exercise"]
+def rmse(model: nn.Module, X: torch.Tensor, y: torch.Tensor) -> float:
+    """Return the RMSE of the model's predictions for all the rows of `X`, as a float.
+
+    - `y` and the predictions are columns, of shape (rows, 1). `y` stays unchanged.
+    - Run the model in eval mode, whichever mode it arrives in. It may be left in either.
+    - Run it without recording gradients, and leave it able to be trained afterwards.
+    """
+    raise NotImplementedError
+
+
+# %% [markdown]
+# ### Learning curves
+#
+# A **learning curve** is an error plotted against the epoch. We measure both errors in the same
+# way, after each epoch, so that they can be compared.
+#
+# The next function is handed three *functions* and knows nothing of models or data. A caller wraps
+# those up, as in `lambda: rmse(model, X_valid, y_valid)`.
+
+
+# %% tags=["exercise"]
+def record_curves(
+    train_one_epoch: Callable, train_error: Callable, valid_error: Callable, epochs: int
+) -> tuple[list[float], list[float]]:
+    """Train for `epochs` epochs, and return (training errors, validation errors).
+
+    The three functions take no arguments. Each epoch, call `train_one_epoch()` once, and then
+    record the numbers that `train_error()` and `valid_error()` return: one entry in each list.
+    """
+    raise NotImplementedError
+
+
+# %% tags=["exercise"]
+def find_best_epoch(errors: list[float]) -> int:
+    """Return the epoch with the lowest error, as an int. Epochs are counted from 1.
+
+    `errors` holds one finite number for each epoch, and at least one. The earliest of equals wins.
+    """
+    raise NotImplementedError
+
+
+# %% [markdown]
+# ### Experiment: the gap opens
+#
+# `Run` wires your functions together for all the experiments in this homework. A few districts lie
+# dozens of sds from the mean, and one of them can swamp an RMSE, so it also clips the scaled
+# features at 5 sd.
+
+# %% tags=["demo"]
+BASICS = ("standardize", "make_model", "train_epoch", "rmse", "record_curves", "find_best_epoch")
+
+
+class Run:
+    """One seeded network, with its data and its optimizer."""
+
+    def __init__(self, build, seed=42, rows=2000, batch_size=128, lr=0.003, weight_decay=0.0):
+        data = load_housing(rows)
+        self.X_train, self.X_valid = (
+            X.clamp(-5, 5) for X in standardize(data.X_train, data.X_valid)
+        )
+        self.y_train, self.y_valid = torch.tensor(data.y_train), torch.tensor(data.y_valid)
+        torch.manual_seed(seed)
+        self.model = build()
+        self.optimizer = optim.Adam(self.model.parameters(), lr, weight_decay=weight_decay)
+        dataset = TensorDataset(self.X_train, self.y_train)
+        self.loader = DataLoader(dataset, batch_size, shuffle=True)
+
+    def train_one_epoch(self):
+        train_epoch(self.model, self.loader, self.optimizer, nn.MSELoss())
+
+    def train_error(self):
+        return rmse(self.model, self.X_train, self.y_train)
+
+    def valid_error(self):
+        return rmse(self.model, self.X_valid, self.y_valid)
+
+    def curves(self, epochs=100):
+        train, valid = record_curves(
+            self.train_one_epoch, self.train_error, self.valid_error, epochs
+        )
+        return {"training": list(train), "validation": list(valid)}
+
+
+def plain_network():
+    return make_model(8, [100, 100, 100])
+
+
+# %% tags=["demo"]
+if ready(*BASICS, "count_parameters"):
+    print(f"{count_parameters(plain_network()):,} parameters, for 2,000 training rows")
+
+# %% tags=["demo"]
+if ready(*BASICS):
+    plain_curves = Run(plain_network).curves(epochs=100)
+    lowest = find_best_epoch(plain_curves["validation"])
+    (ax,) = panels("No regularization")
+    plot_curves(ax, plain_curves, "RMSE", {"best epoch": lowest}, ylim=(0.2, 0.9))
+    plt.show()
+    show_table(
+        {
+            f"epoch {epoch}": {name: curve[epoch - 1] for name, curve in plain_curves.items()}
+            for epoch in (1, lowest, len(plain_curves["validation"]))
+        }
+    )
+
+# %% [markdown] question="gap"
+# Describe what each curve does before and after the best epoch, with numbers from your run. What is
+# the network learning late in training? A classmate says: "My training RMSE is still falling, so my
+# model is still getting better." Answer them.
+
+# %% [markdown]
+# ### Experiment: more rows close it
+#
+# The network and the validation rows stay the same; only the number of training rows changes.
+#
+# **Vary it:** try other row counts (up to 10,480), or a tiny network, `lambda: make_model(8, [4])`.
+# Is a small gap always good news?
+
+# %% tags=["demo"]
+if ready(*BASICS):
+    row_counts = (500, 2000, 8000)
+    by_rows = {rows: Run(plain_network, rows=rows).curves(epochs=50) for rows in row_counts}
+    axes = panels(*(f"{rows:,} training rows" for rows in by_rows))
+    for ax, curves in zip(axes, by_rows.values(), strict=True):
+        plot_curves(ax, curves, "RMSE", ylim=(0.2, 0.9))
+    plt.show()
+    show_table(
+        {
+            f"{rows:,} rows, last epoch": {name: curve[-1] for name, curve in curves.items()}
+            | {"gap": curves["validation"][-1] - curves["training"][-1]}
+            for rows, curves in by_rows.items()
+        }
+    )
+
+# %% [markdown] question="more_rows"
+# What do more training rows do to the final validation RMSE, to the final training RMSE, and to the
+# gap between them? Explain why the training RMSE moves the way it does. Would a gap of zero prove
+# that a model is good?

@@ -1,0 +1,22 @@
+from otter.test_files import test_case
+
+from reglab.topics.overfitting import judges
+
+OK_FORMAT = False
+name = "count_parameters"
+
+
+@test_case(name="Counts weights and biases", points=2, hidden=False)
+def test_plain(env):
+    judges.counts(env, "plain", 3, 5)
+
+
+@test_case(name="Counts any module", points=1, hidden=False)
+def test_any(env):
+    for kind in ("nested", "no bias", "batch norm"):
+        judges.counts(env, kind, 3, 5)
+
+
+@test_case(name="Returns an int", points=1, hidden=False)
+def test_type(env):
+    judges.counts_as_int(env, 3, 5)
