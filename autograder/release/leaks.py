@@ -16,7 +16,6 @@ from autograder.release.contents import BASE64, layers
 Runs = frozenset[tuple[str, ...]]
 
 RUN_LENGTH = 5  # words
-FEWEST_RUNS = 3  # anything shorter turns up by chance
 LEAKED_SHARE = 0.7
 LEAKED_ROWS = 10
 
@@ -27,10 +26,15 @@ class Secret:
     runs: Runs
     solution_of: str = ""  # the topic, which a homework may hand out
 
+    @property
+    def is_telling(self) -> bool:
+        """A few words turn up by chance, unless they are a whole solution."""
+        return len(self.runs) >= (1 if self.solution_of else 3)
+
 
 def find_leaks(course: Course, files: Files) -> list[str]:
     """One line for each thing found. A copy of a file that was already searched is not listed."""
-    secrets = [secret for secret in _secrets(course) if len(secret.runs) >= FEWEST_RUNS]
+    secrets = [secret for secret in _secrets(course) if secret.is_telling]
     data = list(_hidden_data(course))
     searched: dict[frozenset[str], set[bytes]] = {}
     leaks = []
