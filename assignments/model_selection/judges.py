@@ -219,8 +219,9 @@ def has_layers(env: Session, depths: tuple[int, ...]) -> None:
             expect(not layer["repeated"], f"{which} has an earlier one's weights.", SHARED_LAYER)
             expect(layer["registered"], f"{which} is not in `parameters()`.", UNREGISTERED)
         size = sum((fan_in + 1) * fan_out for fan_in, fan_out in wanted)
-        seen = f"{call}, there are {run['size']} parameters; there should be {size}."
-        expect(run["size"] == size, seen, EXTRA_PARAMETERS)
+        built = sum(map(math.prod, run["shapes"]))
+        seen = f"{call}, there are {built} parameters; there should be {size}."
+        expect(built == size, seen, EXTRA_PARAMETERS)
 
 
 def _links(call: str, run: Any) -> list[tuple[np.ndarray, np.ndarray]]:

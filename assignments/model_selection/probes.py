@@ -78,8 +78,8 @@ def trace(student: Student, arguments: list[Any], X: np.ndarray, modes: list[boo
         model.train(training)
         with LinearTrace(model) as traced:
             out = array(model(torch.tensor(X)))
-        size = sum(parameter.numel() for parameter in model.parameters())
-        seen.append({"layers": traced.layers, "out": out, "size": size})
+        shapes = [list(each.shape) for each in model.parameters()]
+        seen.append({"layers": traced.layers, "out": out, "shapes": shapes})
     return seen
 
 
