@@ -1,0 +1,270 @@
+# %% [markdown]
+# ## Part 3. Dropout
+#
+# Early stopping ends training before the network has memorised much. **Dropout** makes memorising
+# harder. At every training step, it sets each hidden value to zero with probability $p$, chosen
+# afresh for every row. A unit can no longer count on any one other unit, so delicate arrangements
+# that fit a single district keep getting broken, while patterns that many units share survive.
+#
+# For predictions we want the whole network and no randomness, so dropout is switched off. That
+# raises a problem: the next layer was trained on only a share $1 - p$ of its inputs, and would now
+# get them all. The cure is to scale the survivors up *during training*:
+#
+# $$\text{dropout}(x)_i = \begin{cases} 0 & \text{with probability } p \\
+# x_i / (1 - p) & \text{with probability } 1 - p \end{cases}$$
+#
+# With $p = 0.2$, the values `[4, 4, 4, 4, 4]` might become `[5, 0, 5, 5, 5]`.
+#
+# You may meet other conventions. The original paper (Srivastava and others, 2014) lets $p$ be the
+# chance of *keeping* a unit, and scales at prediction time. We follow PyTorch. Try your code at a
+# rate other than 0.5, where $p$ and $1 - p$ look alike.
+
+
+# %% tags=["exercise"]
+def dropout(x: torch.Tensor, p: float, training: bool) -> torch.Tensor:
+    """Apply dropout to a float tensor of any shape. Calling torch's own dropout earns nothing.
+
+    - In training, each value becomes zero with probability `p`, independently of every other
+      value and of earlier calls. The survivors are multiplied by 1 / (1 - p).
+    - `p` can be anything from 0 to 1, both included. In training, p = 1 gives all zeros.
+    - When `training` is False, return the values as they are.
+    - The result has the shape and the dtype of `x`, be it float16, float32 or float64.
+    - Gradients flow back to `x`. (At p = 1 they are zero or absent, never NaN.)
+    - `x` itself stays unchanged.
+    """
+    raise NotImplementedError
+
+
+# %% [markdown]
+# ### Experiment: wrong every time, right on average
+#
+# We apply your function to the same eight values many times, and average the results.
+#
+# **Vary it:** raise the rate to 0.9. What happens to a single draw, and to the average?
+
+# %% tags=["demo"]
+if ready("dropout"):
+    torch.manual_seed(0)
+    rate, values = 0.3, torch.arange(1.0, 9.0)
+    draws = torch.stack([dropout(values.clone(), rate, True) for _ in range(2000)])
+    views = {"One draw": draws[0], "Mean of 10": draws[:10].mean(0), "Mean of 2,000": draws.mean(0)}
+    for ax, heights in zip(panels(*views), views.values(), strict=True):
+        ax.bar(values, heights, label="output")
+        ax.plot(values, values, "ko", label="input")
+        ax.set(xlabel="input value")
+        ax.legend(loc="upper left")
+    plt.show()
+
+# %% [markdown] question="scaling"
+# Show that the expected output of dropout equals its input, for $p < 1$. Suppose that we left out
+# the factor $1 / (1 - p)$ and trained with $p = 0.5$. What would the layer after the dropout
+# receive in eval mode, compared with training, and what would that do to the predictions?
+
+# %% [markdown]
+# ### Make it a layer
+#
+# Every `nn.Module` has an attribute `training`. Calling `model.train()` or `model.eval()` sets it
+# on the model and on every module inside. This is why `train_epoch` and `rmse` had to set the mode.
+
+
+# %% tags=["exercise"]
+class Dropout(nn.Module):
+    """A layer that applies dropout at its own rate `p`, by all the rules of `dropout`.
+
+    It drops in training mode, in which a new module starts, and passes its input through in eval
+    mode. It follows `train()` and `eval()`, on itself or on a model that holds it, however often
+    they are called. Use your function.
+    """
+
+    def __init__(self, p: float) -> None:
+        raise NotImplementedError
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        raise NotImplementedError
+
+
+# %% tags=["exercise"]
+def make_dropout_model(n_inputs: int, hidden_sizes: list[int], p: float) -> nn.Module:
+    """Build the layers of `make_model`, with one dropout at the rate `p` after each ReLU.
+
+    - There is no dropout on the inputs, and none after the output layer. `p` may be 0.
+    - In eval mode it is a plain network: Linear, ReLU, ..., Linear, giving a (rows, 1) tensor.
+    - Use your `Dropout` or torch's.
+
+    Start the weights as `make_model` does. That is not checked again here, but the experiments
+    below are fair only if their networks differ in nothing but dropout.
+    """
+    raise NotImplementedError
+
+
+# %% [markdown]
+# ### Experiment: how much dropout?
+#
+# Only the rate changes. Both curves are measured in eval mode, with dropout off.
+#
+# **Vary it:** try 0.05 and 0.8. Which side of the best rate is overfitting, and which is
+# underfitting?
+
+# %% tags=["demo"]
+WITH_DROPOUT = (*BASICS, "dropout", "Dropout", "make_dropout_model")
+
+
+def dropout_network(p=0.2):
+    return make_dropout_model(8, [100, 100, 100], p)
+
+
+def compare_curves(runs):
+    for ax, curves in zip(panels(*runs), runs.values(), strict=True):
+        plot_curves(ax, curves, "RMSE", ylim=(0.2, 1.0))
+    plt.show()
+    show_table(
+        {
+            name: {
+                "last training RMSE": curves["training"][-1],
+                "last validation RMSE": curves["validation"][-1],
+                "lowest validation RMSE": min(curves["validation"]),
+                "best epoch": find_best_epoch(curves["validation"]),
+            }
+            for name, curves in runs.items()
+        }
+    )
+
+
+if ready(*WITH_DROPOUT):
+    by_rate = {f"dropout {p}": Run(lambda p=p: dropout_network(p)).curves() for p in (0.2, 0.5)}
+    compare_curves({"no dropout": plain_curves} | by_rate)
+
+# %% [markdown]
+# ### Experiment: weight decay instead
+#
+# A third remedy leaves the network as it is, and pulls every weight a little towards zero at each
+# step. Large weights then last only if the data keeps asking for them. It is one argument of the
+# optimizer; Homework 2 looks inside it.
+#
+# **Vary it:** find a strength that is too weak to matter, and one that is plainly too strong.
+
+# %% tags=["demo"]
+if ready(*BASICS):
+    by_decay = {
+        f"weight decay {strength}": Run(plain_network, weight_decay=strength).curves()
+        for strength in (0.005, 0.05)
+    }
+    compare_curves({"no weight decay": plain_curves} | by_decay)
+
+# %% [markdown]
+# ### All four regimes, over several seeds
+#
+# A seed decides the starting weights, the batches and the masks. One seed can rank two methods
+# either way, so we repeat each run. Early stopping, with patience 20, is replayed on the recorded
+# curves. These two cells are the slowest of the notebook.
+#
+# **Vary it:** add seeds. Does the ranking hold?
+
+# %% tags=["demo"]
+if ready(*BASICS):
+    seeds = (1, 2, 3)
+    plain_runs = [plain_curves] + [Run(plain_network, seed).curves() for seed in seeds]
+
+# %% tags=["demo"]
+if ready(*WITH_DROPOUT):
+    dropout_runs = [Run(dropout_network, seed).curves() for seed in seeds]
+    dropout_runs.insert(0, by_rate.get("dropout 0.2") or Run(dropout_network).curves())
+
+# %% tags=["demo"]
+if ready(*WITH_DROPOUT, "fit_early_stopping"):
+    regimes = {}
+    for name, runs in (("plain", plain_runs), ("dropout 0.2", dropout_runs)):
+        recordings = [curves["validation"] for curves in runs]
+        regimes[f"{name}, 100 epochs"] = [curve[-1] for curve in recordings]
+        regimes[f"{name}, early stopping"] = [
+            curve[replay(curve, 20)[0] - 1] for curve in recordings
+        ]
+    (ax,) = panels("A dot for each seed; the bar is the mean")
+    plot_runs(ax, regimes, "validation RMSE")
+    plt.show()
+    show_table(
+        {
+            name: {f"seed {seed}": score for seed, score in zip((42, *seeds), scores, strict=True)}
+            | {"mean": np.mean(scores), "sd": np.std(scores, ddof=1)}
+            for name, scores in regimes.items()
+        }
+    )
+
+# %% [markdown] question="regimes"
+# Compare the dropout rates 0, 0.2 and 0.5: what happens to the gap, and to the validation RMSE?
+# Then use the table of four regimes. Which difference is clearly larger than the variation between
+# seeds? Can you conclude from it that adding dropout to early stopping helps?
+
+# %% [markdown]
+# ### The test set, once
+#
+# We have looked at the validation rows hundreds of times. The test rows have played no part in any
+# choice, so they can give an honest figure, *once*. If you go back and change something because of
+# it, they have become a second validation set.
+#
+# We take the plain network that you stopped early in Part 2. The test rows are scaled by the
+# training rows' statistics, like all the others. With 5,160 validation rows the optimism is small,
+# and the luck of which districts fell into which set can outweigh it, in either direction.
+
+# %% tags=["demo"]
+if ready(*BASICS, "fit_early_stopping"):
+    X_test = standardize(housing.X_train, housing.X_test)[1].clamp(-5, 5)
+    test_error = rmse(stopped_run.model, X_test, torch.tensor(housing.y_test))
+    print(f"Validation RMSE: {stopped_run.valid_error():.3f}   Test RMSE: {test_error:.3f}")
+
+# %% [markdown]
+# ## Capstone: learn from noisy prices
+#
+# Now put the pieces together, on a task where overfitting really hurts. We have added random noise,
+# with an sd of 1, to the prices of the 2,000 training districts. The 1,000 validation prices are
+# exact, and so are those of the 5,000 unseen districts on which you are scored.
+#
+# The network of Part 1 memorises the noise, and ends up little better than always predicting the
+# mean (1.15). Your model must reach an **RMSE of <<threshold:train_housing>> or less**, and a
+# well-tuned one gets below 0.65.
+#
+# A good place to start is two hidden layers of 64 units, a dropout rate of 0.1, Adam at 0.01,
+# batches of 250 and a patience of 10. High rates and short patience go badly together, since
+# dropout makes the curve bumpier.
+
+
+# %% tags=["exercise"]
+def train_housing(
+    X_train: torch.Tensor, y_train: torch.Tensor, X_valid: torch.Tensor, y_valid: torch.Tensor
+) -> nn.Module:
+    """Train a network with dropout and early stopping, and return it.
+
+    The arguments are float32 tensors: X has 8 columns, already scaled, and y is a column.
+    Train on these arguments. Grading draws other districts, and shuffles the columns and flips
+    their signs, so nothing learned elsewhere carries over. Your other functions may be used.
+
+    - In eval mode, on unseen rows scaled in the same way, the model's RMSE is at most
+      <<threshold:train_housing>>. Coming within 0.1 of that earns part of the points.
+    - The model has working dropout: it is random in training mode, and not in eval mode.
+    - It has the weights of the epoch that did best on the validation rows.
+    - A call takes under 30 seconds of CPU time, as the check may make two. A few are plenty.
+
+    A model whose predictions hardly follow the prices earns nothing.
+    """
+    raise NotImplementedError
+
+
+# %% [markdown]
+# The check above practises on one draw of the task, and grading uses another, so leave yourself
+# some margin. Here is a third draw.
+#
+# **Vary it:** change the draw, and your settings. How low can you get?
+
+# %% tags=["demo"]
+if ready("train_housing", "rmse"):
+    task = noisy_housing(np.random.default_rng(0))
+    torch.manual_seed(0)
+    housing_model = train_housing(
+        *map(torch.tensor, (task.X_train, task.y_train, task.X_valid, task.y_valid))
+    )
+    task_error = rmse(housing_model, torch.tensor(task.X_valid), torch.tensor(task.y_valid))
+    (ax,) = panels(f"Validation districts: RMSE {task_error:.3f}")
+    ax.scatter(task.y_valid, housing_model(torch.tensor(task.X_valid)).detach(), s=6, alpha=0.5)
+    ax.axline((0, 0), slope=1, color="0.25", linewidth=1)
+    ax.set(xlabel="true value (100,000 dollars)", ylabel="predicted value")
+    plt.show()

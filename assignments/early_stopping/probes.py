@@ -1,0 +1,99 @@
+"""Calls to the student's answer. They report what happened, and decide nothing."""
+
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from reglab.checks import Student, number, probe
+from reglab.checks.probing import WrongType
+
+
+class Odometer(nn.Sequential):
+    """A model whose every parameter and buffer holds the number of epochs it has trained for."""
+
+    def __init__(self) -> None:
+        super().__init__(nn.Linear(2, 2), nn.BatchNorm1d(2))
+        self.loads = 0
+        for values in self.state_dict().values():
+            values.zero_()
+
+    def advance(self) -> None:
+        for values in (*self.parameters(), *self.buffers()):
+            values.detach().add_(1)
+
+    def load_state_dict(self, *args: Any, **kwargs: Any) -> Any:
+        self.loads += 1
+        return super().load_state_dict(*args, **kwargs)
+
+
+def distinct(tensors: Any) -> list[float]:
+    return sorted({value for each in tensors for value in each.flatten().tolist()})
+
+
+def epochs(result: Any) -> list[int | float | None]:
+    if not isinstance(result, tuple | list) or len(result) != 2:
+        raise WrongType(result, "a pair of epochs")
+    return [None if each is None else number(each, "two ints") for each in result]
+
+
+def require_progress(calls: int, max_epochs: int) -> None:
+    if calls > 5 * max_epochs + 20:
+        raise RuntimeError("the loop ran far past max_epochs")
+
+
+@probe()
+def scripted(
+    student: Student, errors: list[float], patience: int, max_epochs: int
+) -> dict[str, Any]:
+    """After k epochs, `validate()` returns `errors[k - 1]`."""
+    model = Odometer()
+    calls: list[str] = []
+    resumed_from: list[float] = []
+
+    def train_one_epoch() -> None:
+        require_progress(len(calls), max_epochs)
+        calls.append("train")
+        resumed_from.append(next(model.parameters()).max().item())
+        model.advance()
+
+    def validate() -> float:
+        require_progress(len(calls), max_epochs)
+        calls.append("validate")
+        return errors[min(len(resumed_from), len(errors)) - 1] if resumed_from else float("inf")
+
+    result = student.answer(model, train_one_epoch, validate, patience, max_epochs)
+    return {
+        "epochs": epochs(result),
+        "calls": calls,
+        "trained": len(resumed_from),
+        "resumed_from": resumed_from,
+        "weights": distinct(model.parameters()),
+        "buffers": distinct(model.buffers()),
+        "loads": model.loads,
+    }
+
+
+@probe()
+def real(
+    student: Student, X: np.ndarray, y: np.ndarray, patience: int, max_epochs: int
+) -> dict[str, Any]:
+    """Gradient descent on the first half of the rows, validated on the second."""
+    (X_train, X_valid), (y_train, y_valid) = torch.tensor(X).chunk(2), torch.tensor(y).chunk(2)
+    model = nn.Linear(X.shape[1], 1)
+    optimizer = torch.optim.SGD(model.parameters(), lr=0.05, momentum=0.8)
+    curve: list[float] = []
+
+    def validate() -> float:
+        return torch.dist(model(X_valid), y_valid).item()
+
+    def train_one_epoch() -> None:
+        require_progress(len(curve), max_epochs)
+        optimizer.zero_grad()
+        torch.dist(model(X_train), y_train).backward()
+        optimizer.step()
+        curve.append(validate())
+
+    result = student.answer(model, train_one_epoch, validate, patience, max_epochs)
+    return {"epochs": epochs(result), "curve": curve, "error": validate()}
