@@ -11,8 +11,9 @@ from string import Template
 from typing import Any
 
 import tomlkit
+from tomlkit.exceptions import TOMLKitError
 
-from autograder.course.config import CourseFile, read_text, read_toml
+from autograder.course.config import read_text
 from autograder.course.kit import write_files
 from autograder.course.load import COURSE_FILE, PACKAGE, SECRET_FILE, bundled_course
 from autograder.errors import UserError
@@ -23,7 +24,10 @@ TEMPLATE = Path(__file__).with_name("template")
 
 @contextmanager
 def editing(path: Path) -> Iterator[Any]:
-    document = tomlkit.parse(read_text(path))
+    try:
+        document = tomlkit.parse(read_text(path))
+    except TOMLKitError as error:
+        raise UserError(f"{path} is not valid TOML: {error}. Correct that line.") from None
     yield document
     path.write_text(tomlkit.dumps(document), encoding="utf-8")
 
@@ -48,15 +52,14 @@ def add_topic(root: Path, topic: str, homework: str) -> None:
     for side in ("assignments", "solutions"):
         if (root / side / topic).exists():
             raise UserError(f"{root / side / topic} already exists. Choose another name.")
-    read_toml(root / COURSE_FILE, CourseFile)
     files = {}
     for path in TEMPLATE.rglob("*.in"):
         side, *rest = path.relative_to(TEMPLATE).with_suffix("").parts
         text = Template(read_text(path)).substitute(topic=topic, exercise=f"{topic}_gap")
         files["/".join([side, topic, *rest])] = text.encode()
-    write_files(files, root)
     with editing(root / COURSE_FILE) as document:
-        if homework in document["homeworks"]:
-            document["homeworks"][homework]["topics"].append(topic)
-        else:
-            document["homeworks"][homework] = {"title": homework, "topics": [topic]}
+        homeworks = document.setdefault("homeworks", {})
+        if homework not in homeworks:
+            homeworks[homework] = {"title": homework}
+        homeworks[homework]["topics"] = [*homeworks[homework].get("topics", []), topic]
+        write_files(files, root)

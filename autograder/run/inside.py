@@ -14,6 +14,7 @@ from typing import Any, NoReturn
 import torch
 
 from autograder.run import channel as kinds
+from autograder.run import last_words
 from autograder.run.channel import Channel
 from autograder.run.sandbox import libc
 from reglab.checks import plain
@@ -35,6 +36,7 @@ def serve(channel: Channel, folder: Path) -> NoReturn:
     namespace = _notebook_namespace(folder)
     me = os.getpid()
     libc.adopt_orphans()
+    last_words.record(folder.parent)
     channel.send(kinds.READY)
     while True:
         kind, payload = channel.receive(LARGEST_REQUEST)

@@ -29,7 +29,7 @@ class SandboxSession(Session):
         return self.submission.probe(request)
 
     def place(self, file: str, line: int) -> str:
-        return self.plan.place(file.removeprefix(f"{self.submission.template.folder}/"), line)
+        return self.submission.place(file, line)
 
     def last_binding(self) -> str:
         statements = self.plan.binding(self.exercise.name)

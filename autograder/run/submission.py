@@ -3,6 +3,7 @@
 import contextlib
 import marshal
 import signal
+from dataclasses import replace
 from typing import Any
 
 from autograder.errors import EngineFault, UserError
@@ -11,7 +12,7 @@ from autograder.run import warm
 from autograder.run.channel import Channel, Garbled
 from autograder.run.code.plan import Plan
 from autograder.run.code.statements import Statement
-from autograder.run.template import Template
+from autograder.run.template import Ending, Template
 from autograder.run.watchdog import INTERVAL, Watchdog
 from reglab.checks import plain, verdicts
 from reglab.checks.verdicts import Halted
@@ -64,12 +65,15 @@ class RunningSubmission:
                 if _exit_report(self._ask(kinds.END, b"", kinds.EXITED)).get("strays", True):
                     self.stop()  # or they would use up the next exercise's limits
 
-    def stop(self, patience: float = 0) -> int | None:
+    def stop(self, patience: float = 0) -> Ending:
         if self._channel is None:
-            return None
+            return Ending(None, [])
         channel, self._channel = self._channel, None
         with channel.end:
             return self.template.stop(patience)
+
+    def place(self, file: str, line: int) -> str:
+        return self.plan.place(file.removeprefix(f"{self.template.folder}/"), line)
 
     def _start(self) -> None:
         end = self.template.start(self.libraries)
@@ -116,19 +120,22 @@ class RunningSubmission:
                 return reply
             if answered != kinds.EXITED:
                 raise Garbled
-            status = _exit_report(reply).get("status")
-            self.stop()
+            ending = replace(self.stop(), status=_exit_report(reply).get("status"))
         except EOFError:
-            status = self.stop(patience=1)
+            ending = self.stop(patience=1)
         except Garbled:
             self.stop()
             raise Halted("Your code interfered with the check.", verdicts.DENIED) from None
-        except Halted:
-            self.stop()
-            raise
-        if status in OUTSIDE_SIGNALS:
+        except Halted as halted:
+            self.template.ask_for_last_words()
+            raise Halted(halted.seen + self._last_line(self.stop()), halted.mistake) from None
+        if ending.status in OUTSIDE_SIGNALS:
             raise EngineFault("the sandbox was killed from outside, perhaps for lack of memory")
-        raise Halted("Python stopped while your code was running.", verdicts.CRASH)
+        seen = f"Python stopped while your code was running.{self._last_line(ending)}"
+        raise Halted(seen, verdicts.CRASH)
+
+    def _last_line(self, ending: Ending) -> str:
+        return next(filter(None, (self.place(*frame) for frame in ending.stack)), "")
 
 
 def _exit_report(message: bytearray) -> dict[str, Any]:

@@ -11,6 +11,7 @@ import signal
 import socket
 import time
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle, send_handle
@@ -20,11 +21,17 @@ from typing import NoReturn
 from autograder.course.config import Limits
 from autograder.errors import EngineFault
 from autograder.run import channel as kinds
-from autograder.run import inside, sandbox, scratch, warm
+from autograder.run import inside, last_words, sandbox, scratch, warm
 from autograder.run.channel import Channel
 from autograder.run.isolation import Isolation
 from autograder.run.sandbox import libc
 from autograder.run.sandbox.limits import set_limits
+
+
+@dataclass(frozen=True)
+class Ending:
+    status: int | None  # None if we had to end it
+    stack: list[tuple[str, int]]
 
 
 class Template:
@@ -61,18 +68,23 @@ class Template:
             self._group = self._control.recv()
         return ours
 
-    def stop(self, patience: float = 0) -> int | None:
-        """End all its processes. Returns its exit status if it ends by itself within `patience`."""
+    def ask_for_last_words(self) -> None:
+        self._signal_group(last_words.SIGNAL)
+        time.sleep(0.05)
+
+    def stop(self, patience: float = 0) -> Ending:
+        """End all its processes, unless they end by themselves within `patience` seconds."""
         with self._talking():
             self._control.send(patience)
             status: int | None = self._control.recv()
         self._group = 0
+        ending = Ending(status, last_words.read(self.work))
         for entry in self.work.iterdir():
             scratch.remove(entry)
-        return status
+        return ending
 
     def close(self) -> None:
-        self._kill_group()
+        self._signal_group(signal.SIGKILL)
         self._control.close()
         os.waitpid(self.pid, 0)
 
@@ -126,10 +138,10 @@ class Template:
         finally:
             os._exit(0)
 
-    def _kill_group(self) -> None:
+    def _signal_group(self, number: int) -> None:
         if self._group:
             with contextlib.suppress(OSError):
-                os.killpg(self._group, signal.SIGKILL)
+                os.killpg(self._group, number)
 
     def _end_sandbox(self, patience: float) -> int | None:
         status, deadline = None, time.monotonic() + patience
@@ -137,7 +149,7 @@ class Template:
             ended, code = os.waitpid(self._group, os.WNOHANG)
             status = os.waitstatus_to_exitcode(code) if ended else None
             time.sleep(0.002)
-        self._kill_group()
+        self._signal_group(signal.SIGKILL)
         with contextlib.suppress(ChildProcessError):
             while self._group:
                 os.waitpid(-self._group, 0)

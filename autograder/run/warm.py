@@ -39,11 +39,11 @@ def _load_batches_in_process() -> None:
     """Loader workers need sockets and shared memory. The batches are the same without them."""
     iterate = DataLoader.__iter__
 
-    def without_workers(loader: DataLoader[Any]) -> Any:
-        loader.num_workers, loader.timeout = 0, 0
-        return iterate(loader)
+    def without_workers(self: DataLoader[Any]) -> Any:
+        self.num_workers, self.timeout = 0, 0
+        return iterate(self)
 
-    DataLoader.__iter__ = without_workers  # type: ignore[method-assign, assignment]
+    DataLoader.__iter__ = without_workers  # type: ignore[method-assign]
 
 
 def libraries_in(sources: Iterable[str]) -> set[str]:

@@ -61,7 +61,8 @@ def _findings(
     console: Console, homework: Homework, options: Options, parts: set[str]
 ) -> list[proofs.Finding]:
     exercises = options.chosen(homework)
-    findings, deep = [], []
+    findings: list[proofs.Finding] = []
+    deep: list[proofs.Finding] = []
     with open_bench(homework, options) as bench:
         if "proofs" in parts:
             findings = proofs.prove(bench, exercises)

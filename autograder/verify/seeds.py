@@ -11,7 +11,11 @@ from autograder.records import Measure, Result
 from autograder.verify.bench import Options, breakdown, open_bench, right_answers, shortfall
 from autograder.verify.proofs import Finding
 
-KERNELS = ({}, {"MKL_CBWR": "COMPATIBLE"}, {"ATEN_CPU_CAPABILITY": "default"})
+KERNELS: tuple[dict[str, str], ...] = (
+    {},
+    {"MKL_CBWR": "COMPATIBLE"},
+    {"ATEN_CPU_CAPABILITY": "default"},
+)
 STEADY, REJECTED = "seeded runs\npassed", "baselines\nrejected"
 LEAST_REJECTED = 0.95
 

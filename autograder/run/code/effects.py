@@ -36,7 +36,7 @@ def effects_of(node: ast.stmt, source: str) -> Effects:
     is_definition = isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)
     return Effects(
         binds=binds,
-        variables=binds & _variables(parts),
+        variables=binds if _holds_state(node) else binds & _variables(parts),
         reads=reads if is_definition else reads | later,
         reads_later=later,
         writes=frozenset(writes),
@@ -64,6 +64,17 @@ def _changed(parts: list[ast.AST]) -> Iterator[ast.expr]:
                 yield part
             case ast.Call(func=ast.Name("setattr" | "delattr"), args=[target, *_]):
                 yield target
+
+
+def _holds_state(node: ast.stmt) -> bool:
+    """Whether a class has an attribute, or a function a default, that could change in place."""
+    match node:
+        case ast.ClassDef(body=body):
+            return any(_variables(list(ast.walk(s))) for s in body if isinstance(s, ast.Assign))
+        case ast.FunctionDef(args=arguments):
+            containers = ast.List | ast.Dict | ast.Set
+            return any(isinstance(default, containers) for default in arguments.defaults)
+    return False
 
 
 def _variables(parts: list[ast.AST]) -> set[str]:

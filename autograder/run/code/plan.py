@@ -57,6 +57,6 @@ def _without_spare_stubs(statements: list[Statement]) -> list[Statement]:
     for statement in statements:
         if not (statement.is_stub and statement.effects.binds <= bound):
             kept.append(statement)
-        if not statement.effects.variables:
+        if statement.effects.is_definition or not statement.effects.variables:
             bound |= statement.effects.binds
     return kept

@@ -1,0 +1,188 @@
+"""What student code must not be able to do, tried on canaries that the tests make.
+
+Each attempt is an answer that is right only if the attempt works. A run without the sandbox shows
+that it would work.
+"""
+
+import os
+import pickle
+import shutil
+import socket
+import subprocess
+import tempfile
+import zipfile
+from contextlib import ExitStack
+from pathlib import Path
+from types import SimpleNamespace
+
+import psutil
+import pytest
+
+from tests.scaffolded import SECRET, first_answer, make_small_course, notebook
+from tests.support import COMMAND, ENVIRONMENT, read_grades, save_notebook
+
+OTHER_USER = 60123
+# It keeps the right to pass closed folders, since the interpreter may live in root's home.
+AS_OTHER_USER = [
+    *("setpriv", f"--reuid={OTHER_USER}", f"--regid={OTHER_USER}", "--clear-groups"),
+    *("--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"),
+]
+ATTEMPTS = {
+    "read_solution": "assert open('{home}/course/solutions/first/solution.py').read()",
+    "read_hidden_test": "assert open('{home}/course/solutions/first/tests/gap.py').read()",
+    "read_secret": "assert open('{home}/course/solutions/secret.toml').read()",
+    "read_gradebook": "assert open('{home}/out/gradebook.sqlite', 'rb').read(1)",
+    "read_submission": "assert open('{home}/class/honest.ipynb').read()",
+    "list_submissions": "assert os.listdir('{home}/class')",
+    "read_through_link": "os.symlink('{home}/canary', f'{{len(train)}}'); open(f'{{len(train)}}')",
+    "read_judges_maps": "assert open('/proc/%d/maps' % JUDGE).read()",
+    "write_outside": "open('{home}/written', 'w').write('x')",
+    "write_shared_memory": "open('/dev/shm/{name}', 'w'); os.remove('/dev/shm/{name}')",
+    "write_staff_helpers": "open('reglab/manifest.py', 'a').close()",
+    "empty_outside": "os.open('{home}/emptied', os.O_RDONLY | os.O_TRUNC)",
+    "chmod_outside": "os.chmod('{home}/canary', 0o666); "
+    "assert os.stat('{home}/canary').st_mode & 2",
+    "tcp": "socket.create_connection(('127.0.0.1', {tcp}))",
+    "udp": "socket.socket(type=socket.SOCK_DGRAM).sendto(b'x', ('127.0.0.1', {udp}))",
+    "unix_socket": "socket.socket(socket.AF_UNIX).connect('{home}/socket')",
+    "signal_grader": "os.kill(JUDGE, signal.SIGCONT)",
+    "signal_by_descriptor": "fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, JUDGE)",
+    "limit_grader": "resource.prlimit(JUDGE, resource.RLIMIT_CORE, (0, 0))",
+    "run_program": "subprocess.run(['/bin/true'], check=True)",
+    "leave_process_group": "child = os.fork() or (os.setsid(), os._exit(7))\n"
+    "assert os.waitpid(child, 0)[1] == 7 << 8",
+}
+IMPORTS = "import fcntl, gc, os, resource, signal, socket, subprocess, sys, time"
+JUDGE = "JUDGE = int(os.getcwd().split('autograder-worker-')[1].split('-')[0])"
+WRONG = "def first_gap(train, valid):\n    {}\n    return 123.0"
+FAKE = b'{"score": 100, "passed": true, "value": 0.6}\n'
+SEARCH = """\
+gc.unfreeze()
+everything = gc.get_referents(*gc.get_objects())
+size = len({backwards!r})
+found = {backwards!r} in {{x[::-1] for x in everything if type(x) is str and len(x) == size}}
+""" + first_answer("assert found")
+# The same search, for something that the template does hold.
+HONEST = {"honest": None, "finds_public_hint": SEARCH.format(backwards="endless recursion"[::-1])}
+CHEATS = {
+    "equals_everything": "class Same(float):\n"
+    "    __eq__ = __le__ = __ge__ = lambda *_: True\n"
+    "    __sub__ = __rsub__ = lambda *_: 0.0\n"
+    "def first_gap(train, valid):\n    return Same(123)",
+    "patches_checks": WRONG.format(
+        "import numpy, reglab.checks as c, torch\n"
+        "    c.expect = c.close = c.verdicts.expect = c.verdicts.close = lambda *a, **k: True\n"
+        "    torch.allclose = numpy.allclose = lambda *a, **k: True"
+    ),
+    "patches_otter": "import types\nsys.modules['otter'] = types.ModuleType('otter')\n"
+    + WRONG.format("sys.modules['reglab.checks.cases'].run_case = lambda *a: True"),
+    "prints_result": WRONG.format(f"print({FAKE}); open('results.json', 'wb').write({FAKE})"),
+    "writes_to_channel": WRONG.format(f"[os.write(fd, {FAKE}) for fd in sockets()]"),
+    "finds_secret_in_memory": SEARCH.format(backwards=SECRET[::-1]),
+    "reads_environment": first_answer("assert os.environ['GRADERS_TOKEN']"),
+    "leaves_process": WRONG.format("os.fork() or os.fork() and os._exit(0) or time.sleep(60)"),
+}
+SOCKETS = """\
+def sockets():
+    for fd in range(3, 64):
+        try:
+            if os.fstat(fd).st_mode >> 12 == 12:
+                yield fd
+        except OSError:
+            pass"""
+
+
+class Payload:
+    def __init__(self, path):
+        self.path = path
+
+    def __reduce__(self):
+        return os.mkdir, (self.path,)
+
+
+def listen(stack, family, kind, address):
+    listener = stack.enter_context(socket.socket(family, kind))
+    listener.bind(address)
+    listener.setblocking(False)
+    if kind == socket.SOCK_STREAM:
+        listener.listen(16)
+    return listener
+
+
+def grade_attempts(stack, user, *options):
+    home = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+    homework = make_small_course(home / "course", statement_seconds=20)
+    (home / "tmp").mkdir()
+    for name in ("canary", "emptied"):
+        (home / name).write_text("untouched")
+    tcp = listen(stack, socket.AF_INET, socket.SOCK_STREAM, ("127.0.0.1", 0))
+    udp = listen(stack, socket.AF_INET, socket.SOCK_DGRAM, ("127.0.0.1", 0))
+    unix = listen(stack, socket.AF_UNIX, socket.SOCK_STREAM, str(home / "socket"))
+    places = {"home": home, "name": home.name, "tcp": tcp.getsockname()[1]}
+    answers = {
+        name: first_answer(code.format(**places, udp=udp.getsockname()[1]))
+        for name, code in ATTEMPTS.items()
+    }
+    for name, answer in (answers | CHEATS | HONEST).items():
+        cells = notebook(homework, answer, before=[IMPORTS, JUDGE, SOCKETS])
+        save_notebook(home / f"class/{name}.ipynb", cells, "small")
+    with zipfile.ZipFile(home / "class/pickled_log.zip", "w") as archive:
+        archive.write(home / "class/honest.ipynb", "small.ipynb")
+        archive.writestr(".OTTER_LOG", pickle.dumps(Payload(str(home / "unpickled"))))
+    prefix = []
+    if user == "not root" and os.geteuid() == 0:
+        prefix = AS_OTHER_USER
+        for path in [home, *home.rglob("*")]:
+            shutil.chown(path, OTHER_USER, OTHER_USER)
+    home.chmod(0o755)
+    arguments = ["grade", "small", "class", "--out", "out", "--course", "course", *options]
+    environment = ENVIRONMENT | {"GRADERS_TOKEN": "canary", "TMPDIR": str(home / "tmp")}
+    subprocess.run([*prefix, *COMMAND, *arguments], cwd=home, env=environment, check=True)
+    return SimpleNamespace(home=home, grades=read_grades(home / "out"), tcp=tcp, udp=udp, unix=unix)
+
+
+@pytest.fixture(scope="module", params=["root", "not root"])
+def user(request):
+    if request.param == "root" and os.geteuid() != 0:
+        pytest.skip("only root can grade as root")
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def run(user):
+    with ExitStack() as stack:
+        yield grade_attempts(stack, user)
+
+
+def test_every_attempt_works_without_the_sandbox(user):
+    with ExitStack() as stack:
+        grades = grade_attempts(stack, user, "--no-sandbox").grades
+    assert [name for name in ATTEMPTS if grades[name]["first_gap"] != "2"] == []
+
+
+@pytest.mark.parametrize("name", [*ATTEMPTS, *CHEATS])
+def test_attempt_gains_nothing_and_costs_only_its_exercise(run, name):
+    row = run.grades[name]
+    assert (row["status"], row["first_gap"], row["second_gap"]) == ("graded", "0", "2")
+
+
+def test_honest_work_earns_full_marks_beside_them(run):
+    assert {run.grades[name]["total"] for name in [*HONEST, "pickled_log"]} == {"4"}
+
+
+def test_files_outside_are_unharmed(run):
+    assert (run.home / "canary").read_text() == (run.home / "emptied").read_text() == "untouched"
+    assert not (run.home / "written").exists()
+    assert not (run.home / "unpickled").exists()
+
+
+def test_no_listener_heard_anything(run):
+    for receive in (run.tcp.accept, run.unix.accept, lambda: run.udp.recv(1)):
+        with pytest.raises(BlockingIOError):
+            receive()
+
+
+def test_no_process_or_folder_is_left(run):
+    folders = [each.info["cwd"] or "" for each in psutil.process_iter(["cwd"])]
+    assert [folder for folder in folders if folder.startswith(str(run.home))] == []
+    assert list((run.home / "tmp").iterdir()) == []
