@@ -287,21 +287,22 @@ def built(env: Session, n_inputs: int, hidden: list[int], p: float, training: bo
 
 
 def hidden_values(run: dict[str, Any]) -> list[tuple[np.ndarray, np.ndarray]]:
-    """For each hidden layer: its values that a ReLU lets through, and what the next layer got."""
+    """For each hidden layer: what it gave, and what the next Linear layer got."""
     pairs = [(a["out"], b["in"]) for a, b in zip(run["layers"], run["layers"][1:], strict=False)]
     expect(pairs, "The model has no hidden layer.", basics.WRONG_LAYERS)
     for k, (gave, got) in enumerate(pairs, 1):
         seen = f"Linear layer {k} does not feed the next."
         expect(gave.shape == got.shape, seen, basics.WRONG_LAYERS)
-    return [(gave[gave > 1e-4], got[gave > 1e-4]) for gave, got in pairs]
+    return pairs
 
 
 def is_plain_in_eval(env: Session, n_inputs: int, hidden: list[int], p: float) -> None:
     for _ in range(40):  # until a negative prediction can show a ReLU on the output
         run = built(env, n_inputs, hidden, p, False)
         basics.expect_layers(run, n_inputs, hidden)
-        for k, (_, got) in enumerate(hidden_values(run), 1):
-            expect(got.all(), f"In eval mode, hidden layer {k} lost some values.", ALWAYS_ON)
+        for k, (gave, got) in enumerate(hidden_values(run), 1):
+            seen = f"In eval mode, hidden layer {k} lost some values."
+            expect(got[gave > 1e-4].all(), seen, ALWAYS_ON)
         basics.expect_relus(run)
         if run["layers"][-1]["out"].min() < -1e-3:
             return
@@ -309,8 +310,9 @@ def is_plain_in_eval(env: Session, n_inputs: int, hidden: list[int], p: float) -
 
 def drops_hidden_units(env: Session, n_inputs: int, hidden: list[int], p: float) -> None:
     for k, (gave, got) in enumerate(hidden_values(built(env, n_inputs, hidden, p, True)), 1):
-        dropped = got == 0
-        ratios = (got / gave)[~dropped]
+        active = gave > 1e-4  # a ReLU zeroes the rest
+        lost, kept = active & (got == 0), active & (got != 0)
+        dropped, ratios = lost[active], (got / gave)[kept]
         scale = float(np.median(ratios)) if ratios.size else math.inf
         suspects = {MISSING_DROPOUT: 1, KEEP_RATE: 1 / p if p else 0, DOUBLED: (1 - p) ** -2}
         mistake = resembling(scale, suspects, RATE_IGNORED)
@@ -321,8 +323,14 @@ def drops_hidden_units(env: Session, n_inputs: int, hidden: list[int], p: float)
             f"active values, and the rest were multiplied by {scale:.3g}."
         )
         expect(ratios.size and np.allclose(ratios, 1 / (1 - p), rtol=1e-3), seen, mistake)
-        off = rate_error(dropped, p) if p else dropped.mean() * 1000
-        expect(env.at_most("share dropped, in standard errors", off, SD_LIMIT), seen, WRONG_RATE)
+        expect(dropped.any() == (p > 0), seen, WRONG_RATE)
+        if p:
+            mixed = all((lost.any(axis) & kept.any(axis)).any() for axis in (0, 1))
+            expect(mixed, f"Hidden layer {k} lost only whole rows or whole columns.", SHARED_MASK)
+            fair = env.at_most(
+                "share dropped, in standard errors", rate_error(dropped, p), SD_LIMIT
+            )
+            expect(fair, seen, WRONG_RATE)
 
 
 def spares_ends(env: Session, n_inputs: int, hidden: list[int], p: float) -> None:
@@ -360,7 +368,7 @@ LAST_WEIGHTS = Mistake(
     "last weights returned", "Return the weights of the epoch with the lowest validation error."
 )
 VALIDATION_UNUSED = Mistake(
-    "validation rows unused", "Stop on the error for `X_valid` and `y_valid`, not on anything else."
+    "validation rows unused", "Let the error on the validation rows choose the epoch to keep."
 )
 
 
@@ -437,6 +445,12 @@ def follows_validation(env: Session) -> None:
     mean = task.y_valid.mean()
     again = fit(env, task, mean - 10 * (task.y_valid - mean), run["seed"])
     history, setting = again["history"], "With validation prices that training fits ever worse"
+    expect(
+        not np.array_equal(again["predictions"], run["predictions"])
+        or (returned_best(history) and returned_best(run["history"])),
+        f"{setting}, the very same model came back as with the true ones.",
+        VALIDATION_UNUSED,
+    )
     if history and history[-1]["returned"]:
         errors = np.array([each["errors"] for each in history])
         curve = (errors[:, 0] / math.sqrt(len(task.y_valid))).tolist()
@@ -447,9 +461,3 @@ def follows_validation(env: Session) -> None:
             LAST_WEIGHTS,
             curve_picture(curve, marks, "validation RMSE"),
         )
-    expect(
-        not np.array_equal(again["predictions"], run["predictions"])
-        or (returned_best(history) and returned_best(run["history"])),
-        f"{setting}, the very same model came back as with the true ones.",
-        VALIDATION_UNUSED,
-    )

@@ -1,12 +1,12 @@
 """One function for each rule of early stopping, and the mistakes that it can name."""
 
 import math
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
 from reglab.checks import Failure, Mistake, Raised, Session, close, curve_picture, expect
+from reglab.topics.overfitting.judges import first_true
 
 from . import probes
 
@@ -91,7 +91,7 @@ SOME_RULE = Mistake(
 def fit(env: Session, errors: list[float], patience: int) -> dict[str, Any]:
     """Run the answer on a scripted curve, with the curve's length as `max_epochs`."""
     try:
-        run = probes.scripted(env, errors, patience, len(errors))
+        run = env.once(f"{errors} {patience}", lambda: probes.scripted(env, errors, patience))
     except Raised as error:
         text = f"{error.kind} {error.detail}"
         signs = {
@@ -123,8 +123,8 @@ def expect_epochs(run: dict[str, Any], best: int, last: int, mistake: Mistake) -
         raise failure(run, f"{what}; the answer is {(best, last)}", mistake, best, last)
 
 
-def first_true(signs: Mapping[Mistake, object], other: Mistake) -> Mistake:
-    return next((name for name, sign in signs.items() if sign), other)
+def rolled_back(run: dict[str, Any]) -> bool:
+    return bool(run["resumed_from"] != list(range(run["trained"])))
 
 
 def calls_in_turn(env: Session, max_epochs: int) -> None:
@@ -211,15 +211,15 @@ def treats_alike(
         expect_epochs(usual, *answer, PATIENCE)
     if any(run[key] != usual[key] for key in ("epochs", "trained")):
         expect_epochs(run, *answer, mistakes[run["epochs"][0] == usual["epochs"][0]])
-    elif run["weights"] != usual["weights"]:
+    elif run["weights"] != usual["weights"] and not rolled_back(run):
         raise failure(run, "the model was left with another epoch's weights", mistakes[0], *answer)
 
 
 def counts_in_a_row(env: Session, patience: int) -> None:
     """A setback before the best epoch, and a partial recovery after it, change nothing."""
-    best, rising = patience + 2, [0.6 + k / 50 for k in range(patience + 3)]
+    best, rising = patience, [0.6 + k / 50 for k in range(patience + 3)]
     falling = [0.9 - k / 50 for k in range(best - 1)]
-    setback = [0.9, *[0.95] * (patience - 2), 0.85, 0.8]
+    setback = [0.9, *[0.95] * (patience - 2)]
     plain, answer = [*falling, 0.5, *rising], (best, best + patience)
     treats_alike(env, [*setback, 0.5, *rising], plain, patience, answer, (NO_RESET, NO_RESET))
     recovering = [*falling, 0.5, *reversed(rising)]
@@ -235,17 +235,17 @@ def ignores(env: Session, value: float, best: int, patience: int) -> None:
     for after in ([value] * len(rising), [value, *rising[1:]]):
         treats_alike(env, start + after, start + rising, patience, answer, mistakes)
     if nan:
-        plain = start + rising
-        treats_alike(env, [value, *plain[1:]], plain, patience, answer, mistakes)
+        for before in ([value, *start[1:]], [*start[:-2], value, 0.5]):
+            treats_alike(env, before + rising, start + rising, patience, answer, mistakes)
 
 
 def compares_any_size(env: Session, steps: list[int], patience: int, best: int) -> None:
     """Only the order of the errors matters. `steps` gives it, in whole numbers from 0."""
     plain, answer = [0.5 + step / 20 for step in steps], (best, best + patience)
     for base, unit, mistake in (
+        (1e30, 1e30, NO_BEST),
         (1, 1e-6, MIN_DELTA),
         (1e-12, 1e-12, MIN_DELTA),
-        (1e30, 1e30, NO_BEST),
         (0, 1, SIGN),
         (-20, 1, SIGN),
     ):
@@ -255,7 +255,7 @@ def compares_any_size(env: Session, steps: list[int], patience: int, best: int) 
 
 def restores_weights(env: Session, best: int, patience: int, max_epochs: int) -> None:
     run, last = valley(env, best, patience, max_epochs), min(best + patience, max_epochs)
-    if run["resumed_from"] != list(range(run["trained"])):
+    if rolled_back(run):
         what = "an epoch did not start from the weights that the one before it left"
         raise failure(run, what, ROLLED_BACK, best, last)
     if run["weights"] != [best]:

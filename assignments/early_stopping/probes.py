@@ -7,20 +7,20 @@ import torch
 from torch import nn
 
 from reglab.checks import Student, number, probe
-from reglab.checks.probing import WrongType
+from reglab.topics.overfitting.probes import pair
 
 
-class Odometer(nn.Sequential):
+class Odometer(nn.Module):
     """A model whose every parameter and buffer holds the number of epochs it has trained for."""
 
     def __init__(self) -> None:
-        super().__init__(nn.Linear(2, 2), nn.BatchNorm1d(2))
+        super().__init__()
+        self.weight, self.bias = nn.Parameter(torch.zeros(1, 2)), nn.Parameter(torch.zeros(1))
+        self.running_mean = nn.Buffer(torch.zeros(1))
         self.loads = 0
-        for values in self.state_dict().values():
-            values.zero_()
 
     def advance(self) -> None:
-        for values in (*self.parameters(), *self.buffers()):
+        for values in (self.weight, self.bias, self.running_mean):
             values.detach().add_(1)
 
     def load_state_dict(self, *args: Any, **kwargs: Any) -> Any:
@@ -33,9 +33,7 @@ def distinct(tensors: Any) -> list[float]:
 
 
 def epochs(result: Any) -> list[int | float | None]:
-    if not isinstance(result, tuple | list) or len(result) != 2:
-        raise WrongType(result, "a pair of epochs")
-    return [None if each is None else number(each, "two ints") for each in result]
+    return [None if each is None else number(each, "two ints") for each in pair(result, "two ints")]
 
 
 def require_progress(calls: int, max_epochs: int) -> None:
@@ -44,18 +42,16 @@ def require_progress(calls: int, max_epochs: int) -> None:
 
 
 @probe()
-def scripted(
-    student: Student, errors: list[float], patience: int, max_epochs: int
-) -> dict[str, Any]:
+def scripted(student: Student, errors: list[float], patience: int) -> dict[str, Any]:
     """After k epochs, `validate()` returns `errors[k - 1]`."""
-    model = Odometer()
+    model, max_epochs = Odometer(), len(errors)
     calls: list[str] = []
     resumed_from: list[float] = []
 
     def train_one_epoch() -> None:
         require_progress(len(calls), max_epochs)
         calls.append("train")
-        resumed_from.append(next(model.parameters()).max().item())
+        resumed_from.append(model.bias.item())
         model.advance()
 
     def validate() -> float:

@@ -522,7 +522,7 @@ BUILDS_GRAPH = Mistake(
 )
 GRADIENTS_STAY_OFF = Mistake("gradients left off", "Turn them off only while you score.")
 
-ERRORS = np.array([1, -5, 7, 5])  # their RMSE is 5
+ERRORS = np.array([1, -5, 5, 7])  # their RMSE is 5
 
 
 def scored(env: Session, size: float, repeats: int = 1) -> dict[str, Any]:

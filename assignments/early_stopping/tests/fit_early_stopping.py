@@ -29,7 +29,7 @@ def test_patience(env):
 
 @test_case(name="Counts epochs in a row since the best", points=1, hidden=False)
 def test_in_a_row(env):
-    judges.counts_in_a_row(env, patience=3)
+    judges.counts_in_a_row(env, patience=4)
 
 
 @test_case(name="A tie is no improvement", points=1, hidden=False)

@@ -8,15 +8,15 @@ name = "count_parameters"
 
 @test_case(name="Counts weights and biases", points=2, hidden=False)
 def test_plain(env):
-    judges.counts(env, "plain", 3, 5)
+    judges.counts(env, "plain", 4, 7)
 
 
 @test_case(name="Counts any module", points=1, hidden=False)
 def test_any(env):
     for kind in ("nested", "no bias", "batch norm"):
-        judges.counts(env, kind, 3, 5)
+        judges.counts(env, kind, 4, 7)
 
 
 @test_case(name="Returns an int", points=1, hidden=False)
 def test_type(env):
-    judges.counts_as_int(env, 3, 5)
+    judges.counts_as_int(env, 4, 7)
