@@ -1,0 +1,116 @@
+"""The released notebooks in a real kernel, from the unzipped release."""
+
+import zipfile
+
+import nbformat
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from tests.platforms import (
+    answered,
+    execute,
+    read,
+    shown,
+    tagged,
+    unzip,
+    without_experiments,
+)
+from tests.support import autograder, read_grades
+
+
+@pytest.fixture
+def unzipped(release, tmp_path):
+    return lambda name: unzip(release / f"student/{name}.zip", tmp_path) / name
+
+
+@pytest.mark.parametrize("name", ["hw1", "hw2"])
+def test_the_solved_notebook_runs_and_passes(course, release, unzipped, name):
+    folder, count = unzipped(name), len(course.homework(name).exercises)
+    notebook = read(release / f"staff/{name}/solution.ipynb")
+    nbformat.write(notebook, folder / f"{name}.ipynb")
+    said = execute(notebook, folder)
+    for exercise, cell in zip(
+        course.homework(name).exercises, tagged(notebook, "check"), strict=True
+    ):
+        assert shown(cell).startswith(f"{exercise.name}: passed")
+    assert f"{count} of {count} exercises pass" in said
+    for complaint in ("waits for", "still blank", "NOT SAVED", "Warning"):
+        assert complaint not in said
+
+
+@pytest.mark.parametrize("name", ["hw1", "hw2"])
+def test_the_blank_handout_runs_and_says_what_is_blank(course, unzipped, name):
+    folder, homework = unzipped(name), course.homework(name)
+    notebook = read(folder / f"{name}.ipynb")
+    nbformat.validate(notebook)
+    said = execute(notebook, folder)
+    assert all("not attempted" in shown(cell) for cell in tagged(notebook, "check"))
+    assert f"Exercises still blank: {', '.join(e.name for e in homework.exercises)}." in said
+    assert f"answers still blank: {', '.join(q.name for q in homework.questions)}." in said
+    assert "NOT SAVED" not in said
+
+
+def test_hand_in_checks_the_saved_file_of_an_untidy_student(hw1, unzipped, tmp_path):
+    folder = unzipped("hw1")
+    first, second = hw1.exercises[:2]
+    given = "\n".join(cell.source for cell in tagged(read(folder / "hw1.ipynb"), "given"))
+    (folder / "mine.py").write_text(f"import deeper\n{given}\n{first.answer_cell()}\n")
+    (folder / "deeper.py").write_text("")
+    (folder / "diary.py").write_text("")
+    code = {each.name: each.stub for each in hw1.exercises}
+    code[first.name] = f"from mine import {first.name}"
+    saved = without_experiments(answered(read(folder / "hw1.ipynb"), hw1, code))
+    below = saved.cells.index(tagged(saved, "answer")[0]) + 1
+    saved.cells.insert(below, new_markdown_cell("My answer, in a cell of its own."))
+    scratch = ["import os\nos._exit(1)", "def broken(:", "!pip install nothing\ninput()"]
+    saved.cells[2:2] = map(new_code_cell, scratch)
+    nbformat.write(saved, folder / "final (2).ipynb")
+    (folder / "hw1.ipynb").touch()  # the untouched handout is the newer file
+
+    ran = ["from reglab import hand_in", code[first.name], second.answer_cell(), "hand_in()"]
+    said = execute(new_notebook(cells=list(map(new_code_cell, ran))), folder)
+    assert "Checking final (2).ipynb" in said
+    assert f"{first.name}: passed" in said
+    assert f"last ran here for: {second.name}. Save" in said
+    assert "ended or hung at cell 3, line 2" in said
+    assert "Cell 4 has a syntax error" in said
+    assert f"answers still blank: {', '.join(q.name for q in hw1.questions[1:])}." in said
+
+    archive = folder / "hw1-submission.zip"
+    assert set(zipfile.ZipFile(archive).namelist()) == {"final (2).ipynb", "mine.py", "deeper.py"}
+    autograder("grade", "hw1", archive, "--out", tmp_path / "graded")
+    [row] = read_grades(tmp_path / "graded").values()
+    assert float(row[first.name]) == first.points
+
+
+MOCK_COLAB = """
+import json, sys, types
+page = {{"ipynb": json.load(open({path!r}))}}
+sys.modules["google.colab"] = types.SimpleNamespace()
+sys.modules["google.colab._message"] = types.SimpleNamespace(blocking_request=lambda *a, **k: page)
+sys.modules["google.colab.files"] = types.SimpleNamespace(download=lambda f: print("Sent", f))
+"""
+
+
+def test_the_colab_notebook_works_in_an_empty_folder(hw1, release, tmp_path):
+    first, folder = hw1.exercises[0], tmp_path / "content"
+    blanks = {each.name: each.stub for each in hw1.exercises[1:]}
+    notebook = without_experiments(answered(read(release / "student/hw1-colab.ipynb"), hw1, blanks))
+    nbformat.write(notebook, tmp_path / "drive.ipynb")
+    notebook.cells.insert(-1, new_code_cell(MOCK_COLAB.format(path=str(tmp_path / "drive.ipynb"))))
+    folder.mkdir()
+    execute(notebook, folder)
+    assert shown(tagged(notebook, "check")[0]).startswith(f"{first.name}: passed")
+    assert f"1 of {len(hw1.exercises)} exercises pass" in shown(notebook.cells[-1])
+    assert f"Sent {folder / 'hw1-submission.zip'}" in shown(notebook.cells[-1])
+
+
+def test_students_test_files_work_under_stock_otter(hw1, unzipped):
+    folder, (first, second) = unzipped("hw1"), hw1.exercises[:2]
+    notebook = read(folder / "hw1.ipynb")
+    checks = [f"grader.check('01_{first.name}')", f"grader.check('02_{second.name}')"]
+    ran = [first.answer_cell(), second.stub, "import otter\ngrader = otter.Notebook()", *checks]
+    notebook.cells = tagged(notebook, "given") + list(map(new_code_cell, ran))
+    execute(notebook, folder)
+    assert "All test cases passed" in shown(notebook.cells[-2])
+    assert "is still the stub" in shown(notebook.cells[-1])
