@@ -25,9 +25,13 @@ WRONG_AXIS = Mistake(
 LOWEST_SCORE = Mistake(
     "lowest score chosen", "The model's answer is the class with the highest score."
 )
-SCORES_AS_LABELS = Mistake(
-    "scores compared with labels",
-    "A prediction is the position of the highest score, not its value.",
+NEVER_RIGHT = Mistake(
+    "no row counted",
+    "For each row, compare the label with the position of that row's highest score: not with the "
+    "score itself, and not with one position for the whole table. Divide with `/`, not `//`.",
+)
+CUT_OFF = Mistake(
+    "cut-off on the scores", "Raw scores are not probabilities. The highest wins, however low it is."
 )
 ALL_PAIRS = Mistake(
     "every pair compared",
@@ -65,75 +69,82 @@ ACCURACY_ERRORS = {
 }
 
 
-def _score(env: Session, rows: int, classes: int, hits: int, fickle: bool = False) -> Any:
-    """The last `hits` rows are right. Of the others, the first has its label scored lowest."""
-    rng = env.rng()
-    y = (np.arange(rows) ** 2 // 3 + rng.integers(classes)) % classes
-    predicted = np.where(np.arange(rows) < rows - hits, (y + 1) % classes, y)
+@dataclass(frozen=True)
+class Scored:
+    value: float
+    is_tensor: bool
+    right: bool
+    said: str
+    mistake: Mistake | None
+
+
+def _score(env: Session, rows: int, classes: int, hits: int, fickle: bool = False) -> Scored:
+    """The last `hits` rows are right. In the others the label comes second, or last in row 0."""
+    rng, row = env.rng(), np.arange(rows)
+    y = (row**2 // 3 + rng.integers(classes)) % classes
+    missed = row < rows - hits
+    predicted = (y + missed) % classes
     scores = rng.uniform(-3, -2, (rows, classes))
-    scores[np.arange(rows), predicted] += rng.uniform(1.1, 1.8, rows)
-    scores[np.arange(rows - hits), y[: rows - hits]] = -2
-    scores[0, y[0]] -= 2 * (hits < rows)
-    scores += 3 * rng.integers(2, size=(rows, 1))  # so that no fixed cut-off finds the winner
+    scores[row, predicted] += rng.uniform(1.1, 1.8, rows)
+    scores[missed, y[missed]] = np.where(row[missed], -2, -4)
+    scores += 3 * (row[:, None] % 2)  # so that no fixed cut-off finds the winner
     with explained(ACCURACY_ERRORS):
         seen = probes.score(env, scores.astype("f4"), y, fickle)
-    value, wanted = seen["value"], hits / rows
-    expect(value.size == 1, f"You returned a tensor of shape {value.shape}.", NOT_AVERAGED)
-    pairs = (predicted[:, None] == y).sum()
+    shape = seen["value"].shape
+    expect(seen["value"].size == 1, f"You returned a tensor of shape {shape}.", NOT_AVERAGED)
+    value, wanted, pairs = seen["value"].item(), hits / rows, (predicted[:, None] == y).sum()
+    denominators = (classes, rows * classes, rows + 1, max(rows - 1, 1))
     rivals = [
+        (0, NEVER_RIGHT),
         (100 * wanted, PERCENT),
         (hits, COUNT),
         (1 - wanted, ERROR_RATE),
         (pairs / rows, ALL_PAIRS),
         (pairs / rows**2, ALL_PAIRS),
-        (np.mean(scores.argmin(axis=1) == y), LOWEST_SCORE),
-        *[
-            (hits / wrong, DENOMINATOR)
-            for wrong in (classes, rows * classes, rows + 1, rows - 1 or 1)
-        ],
-        (np.mean([np.mean(predicted[y == label] == label) for label in set(y)]), PER_CLASS),
+        (1 / rows, LOWEST_SCORE),
+        *[(hits / wrong, DENOMINATOR) for wrong in denominators],
+        (np.mean([np.mean(~missed[y == label]) for label in set(y)]), PER_CLASS),
+        *[(np.mean((scores > cut).argmax(axis=1) == y), CUT_OFF) for cut in (0, 0.5)],
         *[(round(wanted, digits), ROUNDED) for digits in (2, 3, 4)],
     ]
-    said = f"With {hits} of {rows} rows right and {classes} classes, you returned "
-    return seen | {
-        "right": close(value.item(), wanted, rtol=1e-6),
-        "said": f"{said}{value.item():.6g}; it should be {wanted:.6g}.",
-        "mistake": matching(value.item(), rivals) if value.item() else NEVER_RIGHT,
-    }
-
-
-NEVER_RIGHT = Mistake(
-    "no row counted",
-    "For each row, compare the label with the position of that row's highest score: not with the "
-    "score itself, and not with one position for the whole table. Divide with `/`, not `//`.",
-)
+    said = f"With {hits} of {rows} rows right and {classes} classes, you returned {value:.6g}"
+    right, mistake = close(value, wanted, rtol=1e-6), matching(value, rivals)
+    return Scored(value, seen["tensor"], right, f"{said}; it should be {wanted:.6g}.", mistake)
 
 
 def scores_rows(env: Session, rows: int, classes: int) -> None:
     seen = _score(env, rows, classes, hits=rows - 2 - int(env.rng().integers(rows // 5)))
-    expect(seen["right"], seen["said"], seen["mistake"])
+    expect(seen.right, seen.said, seen.mistake)
 
 
 def scores_any_size(env: Session) -> None:
     scores_rows(env, rows=11, classes=3)
     for rows, classes, hits in ((1, 3, 1), (9, 2, 7), (13, 6, 10), (5, 3, 0)):
         seen = _score(env, rows, classes, hits)
-        expect(seen["right"], seen["said"], FIXED_SHAPE)
+        expect(seen.right, seen.said, FIXED_SHAPE)
     seen = _score(env, 1031, 3, hits=int(env.rng().integers(300, 400)))
-    expect(seen["right"], seen["said"], seen["mistake"] if seen["value"].item() > 1 else BATCHES)
+    expect(seen.right, seen.said, BATCHES)
+
+
+def _score_that_varies(env: Session, hits: int) -> Scored:
+    """Right or wrong, it must at least depend on the predictions."""
+    seen, worse = _score(env, 23, 3, hits), _score(env, 23, 3, 3)
+    expect(seen.right or seen.value != worse.value, seen.said, seen.mistake)
+    return seen
 
 
 def scores_in_eval_mode(env: Session) -> None:
-    steady, fickle = _score(env, 9, 3, 7), _score(env, 9, 3, 7, fickle=True)
-    if fickle["right"] or steady["value"].item() and close(fickle["value"], steady["value"]):
-        expect(fickle["right"] or not env.hidden, fickle["said"], steady["mistake"])
-        return
-    said = f"The model arrived in training mode, where it answers differently. {fickle['said']}"
-    raise Failure(said, NO_EVAL if steady["right"] else steady["mistake"])
+    hits = int(env.rng().integers(14, 22))
+    steady, fickle = _score_that_varies(env, hits), _score(env, 23, 3, hits, fickle=True)
+    expect(
+        close(fickle.value, steady.value),
+        f"The model arrived in training mode, where it answers differently. {fickle.said}",
+        NO_EVAL if steady.right else steady.mistake,
+    )
 
 
 def scores_as_float(env: Session) -> None:
-    expect(not _score(env, 5, 3, 3)["tensor"], "You returned a tensor.", TENSOR_RESULT)
+    expect(not _score_that_varies(env, 16).is_tensor, "You returned a tensor.", TENSOR_RESULT)
 
 
 # make_classifier
@@ -242,7 +253,8 @@ def has_relus(env: Session) -> None:
         seen += f" and the next layer got {got.flat[worst]:.3g}."
         expect(close(got, gave.clip(min=0)), seen, NO_RELU if rests else ALWAYS_DROPS)
     last = run["layers"][-1]["out"]
-    seen = f"{call}, the last layer gave {shown(last[0])}, and the model {shown(run['out'].ravel()[: last.shape[1]])}."
+    seen = f"{call}, the last layer's scores start {shown(last.ravel()[:3])}"
+    seen += f" and the model's output starts {shown(run['out'].ravel()[:3])}."
     expect(close(run["out"], last), seen, OUTPUT_CHANGED)
 
 
@@ -252,9 +264,7 @@ def drops_hidden_units(env: Session) -> None:
         call, X, (resting, run), _ = _trace(env, 3, p, [False, True], rows=120)
         layers = run["layers"]
         expect(close(layers[0]["in"], X), f"{call}, the inputs were changed.", MISPLACED_DROPOUT)
-        lost = (run["out"] == 0).mean() > (resting["out"] == 0).mean() + 0.02 and resting[
-            "out"
-        ].all()
+        lost = resting["out"].all() and np.mean(run["out"] == 0) > 0.02
         expect(not lost, f"{call}, some of the scores became 0.", MISPLACED_DROPOUT)
         for number, (gave, got) in enumerate(_links(call, run), 1):
             _expect_dropout(env, f"{call}, after hidden layer {number}", gave, got, p)
@@ -361,22 +371,11 @@ class Sweep:
         return [place for called, place in self.log if called == name]
 
     def expect_choice(self, place: int, otherwise: Mistake) -> None:
-        rivals = [
-            (
-                self.strengths[int(np.argmax(self.test))]
-                if len(self.calls("test")) > 1
-                else math.nan,
-                CHOSE_ON_TEST,
-            ),
-            (
-                self.strengths[int(np.argmin(self.valid))]
-                if otherwise is NOT_THE_BEST
-                else math.nan,
-                CHOSE_LOWEST,
-            ),
-            (place if place else math.nan, POSITION),
-            (self.test[place], SWAPPED),
-        ]
+        rivals: Rivals = [(self.test[place], SWAPPED), (place or math.nan, POSITION)]
+        if len(self.calls("test")) > 1:
+            rivals.append((self.strengths[int(np.argmax(self.test))], CHOSE_ON_TEST))
+        if otherwise is NOT_THE_BEST:
+            rivals.append((self.strengths[int(np.argmin(self.valid))], CHOSE_LOWEST))
         expect(
             close(self.chosen, self.strengths[place], atol=0),
             f"Strengths {self.strengths} had validation scores {shown(self.valid)}. "
@@ -396,7 +395,8 @@ def _sweep(env: Session, ranks: list[float], sizes: tuple[int, ...], shift: floa
     ]
     with explained({"takes a model": NOT_A_MODEL}):
         seen = probes.sweep(env, strengths, valid, test)
-    return Sweep(strengths, valid, test, *seen["result"], log=seen["log"])  # type: ignore[misc]
+    chosen, reported = seen["result"]
+    return Sweep(strengths, valid, test, chosen, reported, seen["log"])
 
 
 def _ordinary_sweep(env: Session) -> Sweep:
@@ -408,6 +408,7 @@ def chooses_on_validation(env: Session) -> None:
     _ordinary_sweep(env).expect_choice(3, NOT_THE_BEST)
     _sweep(env, [1, 0, 2, 3], (4, 2, 3, 1)).expect_choice(3, NOT_THE_BEST)
     _sweep(env, [2.02, 0, 1, 2], (1, 2, 3, 4)).expect_choice(0, NOT_THE_BEST)
+    _sweep(env, [1], (3,)).expect_choice(0, NOT_THE_BEST)
     _sweep(env, [1, 3, 2, 0], (1, 2, 3, 4), shift=-5).expect_choice(1, STARTS_AT_ZERO)
     _sweep(env, [3, 2, 1, 0], (0, 2, 3, 4)).expect_choice(0, ZERO_SKIPPED)
 
@@ -507,8 +508,8 @@ class Curve:
 
 
 def _curve(rng: np.random.Generator, plan: str, patience: int, shift: float = 0) -> Curve:
-    """One letter an epoch: + a new best, ^ a tiny one, = a tie, n NaN, - a fall, / a rise that stays
-    below the best. The run ends at |, or with the plan."""
+    """One letter an epoch: + a new best, ^ a tiny one, = a tie, n NaN, - a fall, / a rise that
+    stays below the best. The run ends at |, or with the plan."""
     best, low, scores = rng.uniform(0.35, 0.45) + shift, 0.0, []
     step = 0.4 / max(plan.count("+"), 6)
     for letter in plan.replace("|", ""):

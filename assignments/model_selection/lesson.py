@@ -183,8 +183,8 @@ def stopping_epoch(scores: list[float], patience: int) -> tuple[int, int]:
 if ready(*TRAINING_TOOLS, "stopping_epoch"):
     curve = []
     train_on_lesson_data(
-        new_classifier(seed=0, depth=3, p=0.1),  # try other seeds
-        l1=0.0003,
+        new_classifier(seed=0, depth=2, p=0.1),  # try other seeds, and depth 3
+        l1=0.001,
         epochs=300,
         after_epoch=lambda network: curve.append(accuracy(network, data.X_valid, data.y_valid)),
     )
@@ -192,7 +192,7 @@ if ready(*TRAINING_TOOLS, "stopping_epoch"):
     for ax, patience in zip(panels(*(f"Patience {n}" for n in patiences)), patiences, strict=True):
         best, last = stopping_epoch(list(curve), patience)
         plot_curves(
-            ax, {"three hidden layers": curve}, "validation accuracy", {"best": best, "stop": last}
+            ax, {"two hidden layers": curve}, "validation accuracy", {"best": best, "stop": last}
         )
         ax.axvspan(last, len(curve), color="0.5", alpha=0.15)
         rows[f"patience {patience}"] = {
@@ -204,7 +204,7 @@ if ready(*TRAINING_TOOLS, "stopping_epoch"):
 
 # %% [markdown] question="patience"
 # The shaded epochs would never have been run. What does each of the three patiences keep, and what
-# does it cost? Why does the shortest do badly on this curve? Is the "accuracy kept" column a fair
+# does it cost? Why can a short patience stop too soon? Is the "accuracy kept" column a fair
 # estimate of accuracy on new trials?
 
 # %% [markdown]
@@ -215,7 +215,7 @@ if ready(*TRAINING_TOOLS, "stopping_epoch"):
 # you have never seen. Getting halfway there from guessing earns a third of the points.
 #
 # - Start from the recipe that won above. On the simulated counts, dropout, ridge or early stopping
-#   alone will not get there.
+#   alone will not get there. Stay shallow: a deeper network collapses at a lower strength.
 # - A penalty needs steps to act. With a lower learning rate, train for longer. If you stop early,
 #   be patient: you get few validation trials, so their curve is noisy.
 # - Write your own loop over the arguments. `train_on_lesson_data` will not do: the neurons and the

@@ -95,6 +95,9 @@ STRUCTURE = Mistake(
     "Models can be nested, and not only Linear layers have parameters. "
     "Ask the model itself for all of them.",
 )
+REPEATED = Mistake(
+    "counted more than once", "A module's `parameters()` already includes those of all its parts."
+)
 BUFFERS = Mistake(
     "buffers counted",
     "`state_dict()` also holds buffers, such as running means. They do not count.",
@@ -257,6 +260,8 @@ def _ridge_rivals(sample: Sample) -> Rivals:
         (total, NO_STRENGTH),
         *[(factor * total, STRENGTH_MISPLACED) for factor in misplaced],
         (strength / 2 + total, STRENGTH_MISPLACED),
+        (strength / 2 / total, STRENGTH_MISPLACED),
+        *[(usual / 2 * total, NO_STRENGTH) for usual in (0.01, 0.001)],
         (sample.finish(math.fsum(map(abs, sample.flat))), OTHER_NORM),
         *_square_rivals(sample),
     ]
@@ -286,6 +291,7 @@ def _coverage_rivals(sample: Sample) -> Rivals:
         *[(sample.over(part.__contains__), ONE_PART) for part in parts if part],
         (sample.over(lambda name: name.startswith(("body.0", "head"))), STRUCTURE),
         (sample.over(lambda name: name != "gain"), STRUCTURE),
+        (sample.finish(2 * total), REPEATED),
         (sample.finish(total + sum(probes.BUFFER_VALUES)), BUFFERS),
     ]
 

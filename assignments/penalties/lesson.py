@@ -131,8 +131,8 @@ if ready("l1_norm", "l2_norm"):
 #
 # | Name | Penalty | Its pull on a weight $w$ |
 # | --- | --- | --- |
-# | L1, or lasso | $\lambda \sum_i \lvert\theta_i\rvert$ | $\lambda \operatorname{sign}(w)$: the same for every weight |
-# | L2, or ridge | $\frac{\lambda}{2} \sum_i \theta_i^2$ | $\lambda w$: in proportion to the weight |
+# | L1, or lasso | $\lambda \sum_i \lvert\theta_i\rvert$ | $\lambda \operatorname{sign}(w)$ |
+# | L2, or ridge | $\frac{\lambda}{2} \sum_i \theta_i^2$ | $\lambda w$ |
 #
 # Ridge uses the **squared** L2 norm. The half is there to cancel the 2 in the derivative.
 
@@ -220,7 +220,7 @@ if ready("l1_norm", "l2_norm", "ridge_penalty", "penalized_step"):
 # %% [markdown]
 # Without a penalty, the training loss is gone within a few epochs, the norms grow, and on new
 # trials the network is confidently wrong: its loss is worse than that of giving every class an
-# equal chance. Both penalties leave the network smaller than it started, and better on new trials.
+# equal chance. Each penalty takes its own norm below where it began, and helps on new trials.
 #
 # They get there in different ways. Look at the weights themselves, and at which neurons each
 # network listens to. Mind the logarithmic axis of the histograms.
