@@ -2,7 +2,7 @@
 
 import io
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any
@@ -31,7 +31,8 @@ NEVER_RIGHT = Mistake(
     "score itself, and not with one position for the whole table. Divide with `/`, not `//`.",
 )
 CUT_OFF = Mistake(
-    "cut-off on the scores", "Raw scores are not probabilities. The highest wins, however low it is."
+    "cut-off on the scores",
+    "Raw scores are not probabilities. The highest wins, however low it is.",
 )
 ALL_PAIRS = Mistake(
     "every pair compared",
@@ -81,7 +82,7 @@ class Scored:
 def _score(env: Session, rows: int, classes: int, hits: int, fickle: bool = False) -> Scored:
     """The last `hits` rows are right. In the others the label comes second, or last in row 0."""
     rng, row = env.rng(), np.arange(rows)
-    y = (row**2 // 3 + rng.integers(classes)) % classes
+    y = (row**2 // 5 + rng.integers(classes)) % classes
     missed = row < rows - hits
     predicted = (y + missed) % classes
     scores = rng.uniform(-3, -2, (rows, classes))
@@ -292,16 +293,17 @@ def _expect_dropout(env: Session, where: str, gave: np.ndarray, got: np.ndarray,
         picture,
     )
     kept = factors[factors != 0]
+    expect(kept.size, f"{where}, every unit was dropped.", RATE_IGNORED)
     expect(
         close(kept * (1 - p), np.ones_like(kept), rtol=1e-3),
         f"{where}, kept units were multiplied by {np.median(kept):.3g}, not {1 / (1 - p):.3g}.",
-        NOT_RESCALED if close(kept, np.ones_like(kept)) else RATE_IGNORED,
+        NO_RELU if np.ptp(kept) > 0.01 else NOT_RESCALED if close(kept[0], 1) else RATE_IGNORED,
         picture,
     )
 
 
 def _rests(env: Session) -> bool:
-    _, _, (first, _, second), _ = _trace(env, 2, 0.4, [False, True, False])
+    _, _, (_, first, second), _ = _trace(env, 2, 0.4, [True, False, False])
     return close(first["out"], second["out"])
 
 
@@ -386,14 +388,16 @@ class Sweep:
 
 def _sweep(env: Session, ranks: list[float], sizes: tuple[int, ...], shift: float = 0) -> Sweep:
     """`ranks` orders the validation scores, and `sizes` the strengths. Test prefers place 2."""
-    rng = env.rng()
+    rng, no_winner = env.rng(), STARTS_AT_ZERO if shift else OTHER_MODEL
     unit, base = int(rng.integers(2, 9)), rng.uniform(0.4, 0.5)
     strengths = [unit * 10**size / 1e6 if size else 0.0 for size in sizes]
     valid = [round(base, 2) + shift + rank / 16 for rank in ranks]
     test = [
         round(base, 2) + 0.003 + 0.01 * place + 0.3 * (place == 2) for place in range(len(ranks))
     ]
-    with explained({"takes a model": NOT_A_MODEL}):
+    with explained(
+        {"`validate` takes": NOT_A_MODEL, "`test` takes": no_winner, "local variable": no_winner}
+    ):
         seen = probes.sweep(env, strengths, valid, test)
     chosen, reported = seen["result"]
     return Sweep(strengths, valid, test, chosen, reported, seen["log"])
@@ -484,6 +488,9 @@ MIN_GAIN = Mistake(
     "small gain ignored",
     "You used the other convention: some libraries ask for a minimum gain. Here any gain counts.",
 )
+ZERO_IS_FALSE = Mistake(
+    "0 taken for no score", "Python treats 0.0 as false, but it is a score like any other."
+)
 NAN_IMPROVES = Mistake(
     "NaN is progress",
     "Every comparison with NaN is false, so ask 'is it better?', not 'is it worse?'.",
@@ -523,9 +530,9 @@ def _curve(rng: np.random.Generator, plan: str, patience: int, shift: float = 0)
 
 
 def _expect_epochs(
-    env: Session, curve: Curve, rivals: Rivals, otherwise: Mistake, slip: Any = (0, 0)
+    env: Session, curve: Curve, rivals: Rivals, otherwise: Mistake | None, slip: Any = (0, 0)
 ) -> None:
-    with explained({"referenced before": STARTS_AT_ZERO, "local variable": otherwise}):
+    with explained({"local variable": otherwise or NAN_STICKS}):
         best, last = got = probes.replay(env, curve.scores, curve.patience)
     if got in ([curve.best, curve.last], [curve.best + slip[0], curve.last + slip[1]]):
         return
@@ -608,10 +615,10 @@ def ends_with_the_curve(env: Session) -> None:
 
 def needs_a_strict_gain(env: Session) -> None:
     rng, slip = env.rng(), _slip(env)
-    curve = _curve(rng, _rise(rng) + "=-=-|-----", 4)
-    later = [((curve.best + 3, curve.last + wait), TIE_IMPROVES) for wait in (0, 3)]
+    curve = _curve(rng, _rise(rng) + "==--|-----", 4)
+    later = [((curve.best + 2, curve.last + wait), TIE_IMPROVES) for wait in (0, 2)]
     _expect_epochs(env, curve, later, TIE_IS_FREE, slip)
-    _expect_epochs(env, _curve(rng, _rise(rng) + "-^---|---", 3), [], MIN_GAIN, slip)
+    _expect_epochs(env, _curve(rng, _rise(rng) + "^---|---", 3), [], MIN_GAIN, slip)
 
 
 def survives_nan(env: Session) -> None:
@@ -621,10 +628,13 @@ def survives_nan(env: Session) -> None:
     rivals = [
         ((best, best + 1), NAN_STOPS),
         ((best, best), NAN_STOPS),
-        *[((best, last + wait), NAN_IS_FREE) for wait in (0.5, 1, 2, 3)],
+        *[((best, last + wait), NAN_IS_FREE) for wait in (1, 2, 3)],
     ]
     _expect_epochs(env, curve, rivals, NAN_IMPROVES, slip)
-    _expect_epochs(env, _curve(rng, "n" + _rise(rng) + "---|---", 3), [], NAN_STICKS, slip)
+    _expect_epochs(env, _curve(rng, _rise(rng) + "n+---|---", 3), [], None, slip)
+    start = "n" if slip[1] < slip[0] else "nn"  # as many as this answer's patience can bear
+    stuck = [((best, last), NAN_STICKS) for best in (0, 1) for last in range(2, 16)]
+    _expect_epochs(env, _curve(rng, start + _rise(rng) + "---|---", 3), stuck, None, slip)
 
 
 def takes_any_scores(env: Session) -> None:
@@ -632,6 +642,12 @@ def takes_any_scores(env: Session) -> None:
     for shift in (-1, -2000, 80):
         curve = _curve(rng, _rise(rng) + "---|---", 3, shift)
         _expect_epochs(env, curve, [], STARTS_AT_ZERO, slip)
+    curve = _curve(rng, "+++n+---|---", 3, -3)
+    _expect_epochs(env, curve, [((4, 7), NAN_IMPROVES)], None, slip)
+    curve = _curve(rng, _rise(rng) + "---|---", 3)
+    peak = curve.scores[curve.best - 1]
+    at_zero = replace(curve, scores=[score - peak for score in curve.scores])
+    _expect_epochs(env, at_zero, [], ZERO_IS_FALSE, slip)
 
 
 # train_decoder

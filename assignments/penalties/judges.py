@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -155,6 +155,7 @@ MODEL_ERRORS = {
     "must match the size": UNEQUAL_SHAPES,
 }
 MODELS = {
+    "layer": "Linear(3, 2) without a bias",
     "network": "Linear(5, 4), ReLU, Linear(4, 3)",
     "nested": "a model with nested layers, a BatchNorm and a parameter of its own",
 }
@@ -184,7 +185,9 @@ class Sample:
         return np.concatenate([values.ravel() for values in self.values.values()])
 
     def __str__(self) -> str:
-        model = MODELS.get(self.layout) or f"the weights {shown(self.values['0.weight'])}"
+        model = MODELS[self.layout]
+        if self.layout == "layer":
+            model = f"the weights {shown(self.values['0.weight'])}"
         return model + "".join(f" at strength {strength:g}" for strength in self.extra)
 
 
@@ -218,9 +221,9 @@ def l2(rng: np.random.Generator, layout: str, zeros: bool) -> Sample:
     return Sample(layout, values, squares, math.sqrt, lambda value: value / length, _l2_rivals)
 
 
-def ridge(rng: np.random.Generator, layout: str, zeros: bool, strength: float = -1) -> Sample:
+def ridge(rng: np.random.Generator, layout: str, zeros: bool) -> Sample:
     values, squares = _from_squares(rng, layout, zeros)
-    pull = strength if strength >= 0 else round(rng.uniform(0.05, 0.4), 3)
+    pull = round(rng.uniform(0.05, 0.4), 3)
     finish, slope = (lambda total: 0.5 * pull * total), (lambda value: pull * value)
     return Sample(layout, values, squares, finish, slope, _ridge_rivals, (pull,))
 
@@ -230,6 +233,7 @@ def _l1_rivals(sample: Sample) -> Rivals:
     return [
         (flat.sum(), NO_ABS),
         (abs(flat.sum()), LATE_ABS),
+        (sum(abs(values.sum()) for values in sample.values.values()), LATE_ABS),
         (answer**2, SQUARED_L1),
         (answer**0.5, ROOT_OF_L1),
         (flat @ flat, OTHER_NORM),
@@ -244,14 +248,14 @@ def _l2_rivals(sample: Sample) -> Rivals:
         (sample.answer**2, NO_ROOT),
         (sample.answer**2 / 2, NO_ROOT),
         (sizes, EARLY_ROOT),
-        (sizes**0.5, ROOT_OF_L1),
         *_square_rivals(sample),
+        (sizes**0.5, ROOT_OF_L1),
     ]
 
 
 def _ridge_rivals(sample: Sample) -> Rivals:
     strength, total = sample.extra[0], sample.flat @ sample.flat
-    misplaced = (strength**2 / 2, strength**2 / 4, 2 * strength, 0.5 / (strength or 1))
+    misplaced = (strength**2 / 2, strength**2 / 4, 2 * strength, 0.5 / strength)
     return [
         (2 * sample.answer, NO_HALF),
         (sample.finish(total**0.5), UNSQUARED),
@@ -331,13 +335,15 @@ def has_value(env: Session, make: Maker, *layouts: str) -> None:
 
 
 def follows_strength(env: Session) -> None:
-    rng = env.rng()
-    samples = [ridge(rng, "network", False, each) for each in (0, round(rng.uniform(3, 9), 2))]
-    off, on = (_evaluate(env, sample)[0]["value"] for sample in samples)
+    sample, factor = ridge(env.rng(), "network", False), int(env.rng().integers(20, 90))
+    strengths = (0, sample.extra[0], factor * sample.extra[0])
+    off, low, high = (_evaluate(env, replace(sample, extra=(s,)))[0]["value"] for s in strengths)
     seen = f"Strength 0 gave {shown(off)}; it should switch the penalty off."
-    expect(close(off.ravel(), [0]), seen, NO_STRENGTH)
-    seen = f"For {samples[1]}, you returned {shown(on)}; it should be {samples[1].answer:.6g}."
-    expect(_is_right(samples[1], on), seen, _misreading(samples[1], on))
+    expect(close(off.ravel(), [0]), seen, _misreading(sample, low) or NO_STRENGTH)
+    seen = (
+        f"Strength {strengths[1]:g} gave {shown(low)}, and {factor} times that gave {shown(high)}."
+    )
+    expect(low.any() and close(high, factor * low), seen, STRENGTH_MISPLACED)
 
 
 def has_gradient(env: Session, make: Maker, layout: str, zeros: bool = False) -> None:
@@ -353,6 +359,7 @@ def has_gradient(env: Session, make: Maker, layout: str, zeros: bool = False) ->
         actual, wanted = seen["gradients"][name].ravel(), sample.slope(values).ravel()
         if zeros:  # L1 has a corner at 0, where several slopes are right
             expect(np.isfinite(actual).all(), f"{said} is not finite at a 0.", NAN_AT_ZERO)
+            expect(actual.any() or not wanted.any(), f"{said} is 0.", cause or DETACHED)
             continue
         expect(
             close(actual, wanted, rtol=1e-3),
@@ -362,9 +369,8 @@ def has_gradient(env: Session, make: Maker, layout: str, zeros: bool = False) ->
 
 
 def only_measures(env: Session, make: Maker) -> None:
-    rng = env.rng()
-    sample, other = make(rng, "network", False), make(rng, "network", False)
-    larger = Sample(**vars(other) | {"values": {k: 3 * v for k, v in other.values.items()}})
+    sample = make(env.rng(), "network", False)
+    larger = replace(sample, values={name: 3 * old for name, old in sample.values.items()})
     first, second, again = _evaluate(env, sample, larger, sample)
     kept = all(close(first["after"].get(name, []), old) for name, old in sample.values.items())
     expect(kept, "The parameters had other values after the call.", CHANGES_MODEL)
@@ -529,7 +535,10 @@ def _wrong_step(step: Step) -> Mistake:
             return mistake
     if _multiple(followed, data + penalty):
         return STEP_SIZE
-    return RESCALED if _multiple(followed - data, penalty) else OTHER_LOSS
+    if penalty.any() and _multiple(followed - data, penalty):
+        return RESCALED
+    # A classification loss's gradient adds up to 0 over the classes, and a penalty's does not.
+    return OTHER_LOSS if _alike(followed.sum(axis=0), penalty.sum(axis=0)) else OTHER_PENALTY
 
 
 def _expect_step(step: Step, which: str, mistake: Mistake) -> None:
@@ -556,9 +565,8 @@ def steps_once(env: Session) -> None:
 def follows_cross_entropy(env: Session) -> None:
     (step,) = _steps(env, 1, penalized=False)
     mistake = _wrong_step(step)
-    if mistake is OTHER_LOSS:  # a pull that no row of X explains comes from a built-in penalty
-        # Cross-entropy's gradient adds up to 0 over the classes, and a penalty's does not.
-        mistake = OTHER_LOSS if _alike(step.followed.sum(axis=0), np.zeros(5)) else OTHER_PENALTY
+    if mistake is NO_MOVE:  # with a penalty to follow, it may move after all
+        mistake = _wrong_step(_steps(env, 1)[0])
     _expect_step(step, "a call whose penalty is always 0", mistake)
 
 
@@ -682,8 +690,11 @@ def counts_zeros(env: Session, layout: str, tiny: bool = False) -> None:
     rng = env.rng()
     sizes, signs = _sizes_and_signs(rng, layout, False)
     zeros = {name: int(rng.integers(1, size.size // 3 + 2)) for name, size in sizes.items()}
-    if layout == "network":  # counts at which no two mistakes give the same fraction
+    # Counts at which no two mistakes give the same fraction.
+    if layout == "network":
         zeros = dict(zip(sizes, (int(rng.choice([8, 11, 14])), 3, 2, 1), strict=True))
+    elif layout == "layer":
+        zeros = {"0.weight": 1}
     for name, size in sizes.items():
         size.flat[: zeros[name]] = 0
         if tiny and size.ndim == 2:

@@ -8,7 +8,7 @@ name = "accuracy"
 
 @test_case(name="Gives the fraction of rows that are right", points=2, hidden=False)
 def test_fraction(env):
-    judges.scores_rows(env, rows=7, classes=3)
+    judges.scores_rows(env, rows=19, classes=3)
 
 
 @test_case(name="Takes any number of rows and classes", points=1, hidden=False)

@@ -6,8 +6,13 @@ OK_FORMAT = False
 name = "sparsity"
 
 
-@test_case(name="Gives the share of zeros", points=1, hidden=False)
+@test_case(name="Gives the share of zeros in one layer", points=1, hidden=False)
 def test_share(env):
+    judges.counts_zeros(env, "layer")
+
+
+@test_case(name="Pools weights and biases", points=1, hidden=False)
+def test_network(env):
     judges.counts_zeros(env, "network")
 
 

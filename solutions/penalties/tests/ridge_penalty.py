@@ -16,7 +16,11 @@ def test_other_models(env):
     judges.has_value(env, judges.ridge, "network", "nested")
 
 
-@test_case(name="Right gradients for other models", points=3, hidden=True)
+@test_case(name="Right gradients for other models", points=2, hidden=True)
 def test_other_gradients(env):
     judges.has_gradient(env, judges.ridge, "nested")
+
+
+@test_case(name="A finite gradient reaches every parameter of another model", points=2, hidden=True)
+def test_other_zeros(env):
     judges.has_gradient(env, judges.ridge, "network", zeros=True)
