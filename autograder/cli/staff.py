@@ -1,5 +1,6 @@
 """Commands for course staff."""
 
+import sys
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -78,3 +79,16 @@ def new(
     add_topic(root, topic, homework or topic)
     print(f"Wrote {root / 'assignments' / topic} and {root / 'solutions' / topic}.")
     print(f"Try it: autograder verify --homework {homework or topic}")
+
+
+@app.command()
+def demo(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to write.")] = Path("demo"),
+    course: CourseFolder = None,
+) -> None:
+    """Release the course, then grade, mark and export a small made-up class."""
+    from autograder.course.load import load_course
+    from autograder.demo import run_demo
+
+    # The class is our own code, so the demo may also run on systems that have no sandbox.
+    run_demo(load_course(course), out, sandbox=sys.platform == "linux")
