@@ -11,7 +11,7 @@ setup: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -q -c constraints.txt --no-deps --no-index torch 2>/dev/null \
+	-$(BIN)/pip install -q -c constraints.txt --no-deps --no-index torch 2>/dev/null \
 		|| $(BIN)/pip install -q -c constraints.txt --no-deps --index-url $(CPU_TORCH) torch
 	$(BIN)/pip install -q -c constraints.txt -e ".[cluster,dev]"
 	touch $@
