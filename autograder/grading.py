@@ -3,7 +3,8 @@
 Every step saves as it goes and does only what is missing, so a rerun is also the recovery.
 """
 
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,10 +22,13 @@ from autograder.gradebook.moves import Move, record_moves
 from autograder.gradebook.outline import save_outline
 from autograder.gradebook.results import Task, save_result, waiting_tasks
 from autograder.intake import read_submissions
+from autograder.records import Submission
 from autograder.reports import require_own_folder, write_reports
 from autograder.run.bundle import Job, make_bundle
 from autograder.run.isolation import Isolation
 from autograder.run.pool import Pool, open_pool
+
+BATCH_SECONDS = 0.2
 
 
 @dataclass(frozen=True)
@@ -58,11 +62,8 @@ def grade_submissions(
     isolation = Isolation("landlock" if sandbox else "none", protected)
     with _claim(out), open_gradebook(out, create=True) as book, _progress_bar() as bar:
         save_outline(book, homework, release_version(homework), bundle.digest())
-        superseded = [
-            submission.student
-            for submission in bar.track(handed_in, description="Reading")
-            if not save_attempt(book, submission, str(submissions.resolve()), run_all)
-        ]
+        reading = bar.track(handed_in, description="Reading")
+        superseded = _take_in(book, reading, str(submissions.resolve()), run_all)
         tasks = waiting_tasks(book)
         # Opened even with nothing to do, since that clears what a killed run left behind.
         with open_pool(bundle, isolation, jobs=jobs, scheduler=scheduler) as pool:
@@ -92,6 +93,28 @@ def _progress_bar() -> Progress:
     return Progress(
         *columns, console=console, refresh_per_second=2, disable=not console.is_terminal
     )
+
+
+def _take_in(
+    book: Gradebook, handed_in: Iterable[Submission], source: str, run_all: bool
+) -> list[str]:
+    """Returns the students whose attempt in the gradebook is the later one."""
+    superseded = []
+    for batch in _batches(handed_in):
+        with book.transaction():
+            superseded += [s.student for s in batch if not save_attempt(book, s, source, run_all)]
+    return superseded
+
+
+def _batches(handed_in: Iterable[Submission]) -> Iterator[list[Submission]]:
+    """A commit takes longer than reading a notebook. Batching by time bounds the memory too."""
+    batch, started = [], time.monotonic()
+    for submission in handed_in:
+        batch.append(submission)
+        if time.monotonic() - started > BATCH_SECONDS:
+            yield batch
+            batch, started = [], time.monotonic()
+    yield batch
 
 
 def _run(book: Gradebook, pool: Pool, tasks: list[Task], bar: Progress) -> None:

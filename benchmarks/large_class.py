@@ -143,7 +143,7 @@ def main() -> None:
     students, homework = parser.parse_args().students, load_course().homeworks[0]
     with tempfile.TemporaryDirectory() as folder, open_gradebook(Path(folder), True) as book:
         out = book.folder
-        with timed(f"Store {students:,} attempts and results"):
+        with book.transaction():
             fill(book, homework, students)
         with timed("Report, grades and feedback (target 10 s)"):
             write_reports(book)
@@ -155,7 +155,7 @@ def main() -> None:
         mark_the_rest(book)
         write_canvas_export(out / "canvas.csv", homework, students)
         with timed("Export to Canvas (target 10 s)"):
-            export = [*COMMAND, "export", folder, "--gradebook", str(out / "canvas.csv")]
+            export = [*COMMAND, "export", folder, str(out / "canvas.csv")]
             subprocess.run(export, check=True, stdout=subprocess.DEVNULL)
     print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 

@@ -92,6 +92,7 @@ def test_the_report_names_mistakes_pass_rates_and_who_needs_a_person(out):
     assert "double 33% 1.6 / 4 triple 100% 4 / 4" in report
     attention = report.partition("Who needs attention")[2].partition("Everyone")[0]
     assert "is cut short" in attention and "KeyError: hidden_input" in attention
+    assert "=1+1 graded No written answer was found" in attention
     assert "ada" not in attention
 
 

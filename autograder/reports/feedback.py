@@ -1,9 +1,13 @@
-"""One student's page. It is handed only what a student may see."""
+"""One student's page. The template is handed no rubric and no model answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
+
+from markupsafe import Markup
 
 from autograder.gradebook import Outline, Standing
+from autograder.gradebook.standing import Score
 from autograder.records import CaseResult
 from autograder.reports.pages import TEMPLATES
 
@@ -19,30 +23,50 @@ def render_feedback(
         prompts={name: question.prompt for name, question in outline.questions.items()},
         standing=standing,
         cases=_cases_to_show(standing),
+        exercise_row=_exercise_row,
+        check_row=_check_row,
         late=late,
         total=standing.total if final is None else final,
     )
 
 
+# Most of a class shares these rows, and rendering them is most of the cost of a page.
+@lru_cache(maxsize=1024)
+def _exercise_row(score: Score) -> Markup:
+    return Markup(TEMPLATES.get_template("exercise_row.html").render(score=score))
+
+
+@lru_cache(maxsize=1024)
+def _check_row(case: CaseResult) -> Markup:
+    return Markup(TEMPLATES.get_template("check_row.html").render(case=case))
+
+
 def _cases_to_show(standing: Standing) -> dict[str, list[CaseResult]]:
-    """The checks of each exercise that lost points. Nothing is said twice."""
-    shown: dict[str, list[CaseResult]] = {}
+    """The checks of each exercise that lost points."""
     hints: set[str] = set()
-    for score in standing.exercises:
-        if not score.result or score.result.passed:
+    return {
+        score.name: list(_without_repeats(score.result.cases, hints))
+        for score in standing.exercises
+        if score.result and not score.result.passed
+    }
+
+
+def _without_repeats(cases: Sequence[CaseResult], hints: set[str]) -> Iterator[CaseResult]:
+    """A hint stands once on the page; what was seen and a mistake's picture once an exercise."""
+    said: set[str] = set()
+    drawn: set[str] = set()
+    for case in cases:
+        if case.passed:
+            yield case
             continue
-        shown[score.name] = []
-        said: set[str] = set()
-        for case in score.result.cases:
-            shown[score.name].append(
-                replace(
-                    case,
-                    seen="" if case.seen in said else case.seen,
-                    picture="" if case.picture in said else case.picture,
-                    hint="" if case.hint in hints else case.hint,
-                    crash="",
-                )
-            )
-            said |= {case.seen, case.picture}
-            hints.add(case.hint)
-    return shown
+        yield replace(
+            case,
+            seen="" if case.seen in said else case.seen,
+            picture="" if case.mistake in drawn else case.picture,
+            hint="" if case.hint in hints else case.hint,
+            crash="",
+        )
+        said.add(case.seen)
+        if case.picture:
+            drawn.add(case.mistake)
+        hints.add(case.hint)

@@ -63,6 +63,8 @@ def concerns(standing: Standing) -> Iterator[tuple[str, str]]:
     results = [score.result for score in standing.exercises if score.result]
     if results and not any(result.attempted for result in results):
         yield "No exercise was attempted. The notebook may have been handed in unsaved.", ""
+    elif results and standing.written and not any(s.text or s.override for s in standing.written):
+        yield "No written answer was found, so each of them scores 0.", ""
     for score in standing.exercises:
         crashes = [case.crash for case in score.result.cases if case.crash] if score.result else []
         if crashes and not score.override:
