@@ -339,7 +339,8 @@ def follows_strength(env: Session) -> None:
     strengths = (0, sample.extra[0], factor * sample.extra[0])
     off, low, high = (_evaluate(env, replace(sample, extra=(s,)))[0]["value"] for s in strengths)
     seen = f"Strength 0 gave {shown(off)}; it should switch the penalty off."
-    expect(close(off.ravel(), [0]), seen, _misreading(sample, low) or NO_STRENGTH)
+    cause = None if _is_right(sample, low) else _misreading(sample, low)
+    expect(close(off.ravel(), [0]), seen, cause or NO_STRENGTH)
     seen = (
         f"Strength {strengths[1]:g} gave {shown(low)}, and {factor} times that gave {shown(high)}."
     )
@@ -694,7 +695,7 @@ def counts_zeros(env: Session, layout: str, tiny: bool = False) -> None:
     if layout == "network":
         zeros = dict(zip(sizes, (int(rng.choice([8, 11, 14])), 3, 2, 1), strict=True))
     elif layout == "layer":
-        zeros = {"0.weight": 1}
+        zeros, signs = {"0.weight": 1}, {"0.weight": np.array([[1, -1, -1], [-1, 1, 1]])}
     for name, size in sizes.items():
         size.flat[: zeros[name]] = 0
         if tiny and size.ndim == 2:
