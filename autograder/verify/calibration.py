@@ -1,6 +1,7 @@
 """Set a capstone's threshold between what right answers and baselines really score."""
 
 import math
+import statistics
 
 from autograder.course.editing import editing
 from autograder.course.kit import data_digest
@@ -38,12 +39,15 @@ def calibrate(homework: Homework, exercise: Exercise, runs: list[Run]) -> str:
         if variant.baseline
     )
     found = f"right answers {sign * worst_right:.3f} at worst, baselines {sign * best_baseline:.3f}"
+    if not math.isfinite(worst_right):
+        raise UserError(f"{exercise.name} cannot be calibrated: a right answer scored NaN.")
+    bar = (worst_right + best_baseline) / 2
     if worst_right - best_baseline < 0.002:
-        raise UserError(
-            f"No threshold is fair for {exercise.name} on this data ({found}). Use data on which "
-            "they differ more, or remove the weakest right answer from alternatives.toml."
-        )
-    threshold = round(sign * (worst_right + best_baseline) / 2, 3)
+        # Keeping the old data's threshold could fail right answers, which is the worse error.
+        right = [value for variant in merits if not variant.baseline for value in merits[variant]]
+        bar = worst_right - max(statistics.pstdev(right), 0.001)
+        found += ". No threshold separates them on this data, so some baselines will pass"
+    threshold = round(sign * bar, 3)
     with editing(homework.root / COURSE_FILE) as document:
         document["exercises"][exercise.name]["threshold"] = threshold
         document["exercises"][exercise.name]["calibrated_on"] = data_digest(
