@@ -54,9 +54,9 @@ image = left.imshow(
 )
 left.figure.colorbar(image, label="spikes", extend="max")
 left.set(xlabel="neuron (the first 200 at most)", ylabel="training trial")
-left.grid(False)
 right.hist(data.raw_train.mean(axis=0), bins=40, log=True)
 right.set(xlabel="mean spikes per trial", ylabel="neurons")
+left.grid(False)
 
 # %% [markdown]
 # ### Two ways to measure a network
