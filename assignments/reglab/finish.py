@@ -91,8 +91,8 @@ def _findings(path: Path, namespace: dict[str, Any]) -> list[str]:
     unchecked = total - sum(each.public_points for each in exercises.values())
     return [
         *lines,
-        f"\n{passed} of {len(exercises)} exercises pass their public checks. Those leave "
-        f"{round(unchecked, 2):g} of the exercises' {round(total, 2):g} points unchecked.",
+        f"\n{passed} of {len(exercises)} exercises pass their public checks.",
+        f"The public checks leave {round(unchecked, 2):g} of {round(total, 2):g} points unchecked.",
     ]
 
 

@@ -1,5 +1,6 @@
 """The steps of `nbgrader autograde`: its own, and two that make the points trustworthy."""
 
+import re
 from copy import deepcopy
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,10 @@ class RestoreCells(stock.NbGraderPreprocessor):
         source = nbformat.read(path, 4).cells
         cells = [cell for cell in nb.cells if not gives_points(cell)]
         code = {marks(cell)["grade_id"]: cell for cell in source if marks(cell).get("solution")}
+        exercises = "|".join(marks(cell)["grade_id"] for cell in source if gives_points(cell))
         for cell in cells:
+            if re.search(rf"(?m)^(def|class) ({exercises})\b", cell.source):
+                cell.metadata.pop("tags", None)  # typed into a cell that would be skipped
             original = code.get(marks(cell).get("grade_id"))
             cell.metadata.pop("nbgrader", None)
             if original and original.cell_type == cell.cell_type == "code":
