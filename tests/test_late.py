@@ -137,6 +137,8 @@ def test_a_list_as_spreadsheets_save_it(tmp_path, text, encoding):
         ("jose_7,soon,", "not a date"),
         ("jose_7,2025-09-26,", "before --due"),
         ("jose_7,2062-09-26,", "more than a year"),
+        ("jose_7,,a few", "not a length of time"),
+        (",,2", "names no student"),
         ("jose_7,,", "gives no date"),
         ("jose_7,2026-09-26,3", "Keep one"),
         ("jose_7,,1\njose_7,,2", "line 3: .* different line"),

@@ -51,6 +51,8 @@ def _student(sheet: Sheet, row: Row, people: Directory) -> str:
         found for each in given if (found := people.with_id(each) or people.with_name(each))
     ]
     who = " / ".join(given)
+    if not given:
+        raise UserError(f"{sheet.where(row)} names no student. Fill it in or remove it.")
     if not readings:
         close = get_close_matches(id_key(who), people.ids, n=1)
         fix = f"Did you mean {close[0]}?" if close else "Use the id in grades.csv."
@@ -68,7 +70,7 @@ def _extension(sheet: Sheet, row: Row, policy: Policy) -> Extension:
     where, zone = sheet.where(row), policy.due.tzinfo
 
     def cell(titles: tuple[str, ...]) -> str:
-        values = {row[column] for column in sheet.columns(*titles)} - {"", "-"}
+        values = {row[column] for column in sheet.columns(*titles)} - {"", "-", "n/a", "N/A"}
         if len(values) > 1:
             raise UserError(f"{where} gives both {' and '.join(sorted(values))}. Keep one.")
         return values.pop() if values else ""
@@ -97,8 +99,9 @@ def _extension(sheet: Sheet, row: Row, policy: Policy) -> Extension:
 
 
 def _new_due(text: str, where: str, policy: Policy, may_be_days: bool) -> datetime:
-    if may_be_days and (match := re.fullmatch(r"\+?([\d.,]{1,6}) *([A-Za-z]*)", text)):
-        due = policy.due + read_duration(match[1] + (match[2] or "d"), where)
+    if may_be_days and not re.search(r"\d{4}|\d[/-]\w+[/-]\d|\d\.\d+\.\d", text):
+        length = text.removeprefix("+")
+        due = policy.due + read_duration(length + "d" * length[-1:].isdigit(), where)
     else:
         due = read_deadline(text, where, policy.due.tzinfo)
     if due < policy.due:

@@ -77,7 +77,7 @@ def _brightspace(sheet: Sheet) -> Contents:
         raise UserError(
             f"{sheet.path} has no OrgDefinedId or Username. Export it with a key field."
         )
-    pattern = r"(.*) Points Grade(?: *<(?:Numeric +MaxPoints: *([\d.,]+))?.*)?"
+    pattern = r"(.*) Points Grade(?: *<(?:.*?Max.?Points: *([\d.,]+))?.*)?"
     columns = [Column(index, match[1], match[2] or "") for index, match in _titled(sheet, pattern)]
     names = sheet.columns("First Name") + sheet.columns("Last Name")
     return columns, _people(sheet, list(sheet.rows), keys, names)

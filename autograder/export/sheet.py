@@ -128,4 +128,5 @@ def read_number(text: str) -> float | None:
         text = re.sub("[.,]", "", text, count=1)
     elif re.fullmatch(r"[1-9][.,]\d{3}", text):
         return None
-    return float(text.replace(",", ".")) if re.fullmatch(r"\d{0,9}[.,]?\d{1,20}", text) else None
+    is_number = re.fullmatch(r"\d{0,9}[.,]?\d{1,20}([Ee][+-]?0?\d)?", text)
+    return float(text.replace(",", ".")) if is_number else None

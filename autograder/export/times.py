@@ -27,11 +27,13 @@ def read_zone(name: str, where: str) -> ZoneInfo:
 
 
 def read_duration(text: str, where: str) -> timedelta:
-    match = re.fullmatch(r"([\d.,]{1,7}) *([a-z]+?)s?", text.strip().lower())
+    match = re.fullmatch(r"(.{0,20}\d) *([a-z]+?)s?", text.strip().lower())
     if text.strip() == "0":
         return timedelta()
     if not match or match[2] not in UNITS or (amount := read_number(match[1])) is None:
-        raise UserError(f"{where}: {text!r} is not a length of time. Write 15m, 2h or 1d.")
+        raise UserError(f"{where}: {text!r} is not a length of time, such as 15m, 2h or 1d.")
+    if amount * UNITS[match[2]] > 366 * UNITS["day"]:
+        raise UserError(f"{where}: {text!r} is more than a year. Correct it.")
     return timedelta(minutes=amount * UNITS[match[2]])
 
 
