@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from nbconvert import PythonExporter
 
-from autograder.course.handout import filled_in
+from autograder.course.handout import filled_in, handout
 from autograder.course.model import ANSWER_PLACEHOLDER, LessonCell, answer_label
 from autograder.intake import describe, limits
 from autograder.intake.files import File
@@ -113,7 +113,7 @@ def test_links_on_disk_are_never_followed(tmp_path):
 
 
 def test_the_worked_notebook_is_chosen():
-    older_handout = BLANK.replace(b"Work on x.", b"Old words.").replace(b"at length", b"briefly")
+    older_handout = BLANK.replace(b"Work on x.", b"Old words.").replace(b"Two sentences", b"Ten")
     files = {"a.ipynb": older_handout, "b.txt": SOLVED, "c.zip": nested(limits.NESTING)}
     submission = hand_in(files | {"d.ipynb": notebook(filled_in(OTHER)), "e.ipynb": b"{"})
     assert "return y" in code_of(submission) and texts(submission) == ANSWERS
@@ -168,6 +168,11 @@ def test_a_script_becomes_cells(scratch):
         whole = [source for source in sources if "return y" in source and parse(source)]
         assert len(whole) == 2 and all("def " in source for source in whole), style
         assert texts(submission) == ANSWERS, style
+
+
+def test_an_exported_handout_has_no_answers():
+    for style, text in exports(handout(HW)).items():
+        assert texts(hand_in({"hw1.py": text.encode()})) == {"gap": "", "gap_size": ""}, style
 
 
 def with_answer(*cells, question=True):

@@ -62,9 +62,10 @@ class Work:
         """An answer that runs `code` on its first call, and is otherwise right."""
         name = self.exercise.name
         wrapper = (
-            f"right, calls = {name}, []\n\ndef {name}(*args, **kwargs):\n    if not calls:\n"
-            f"        calls.append(1)\n{textwrap.indent(code, ' ' * 8)}\n"
-            "    return right(*args, **kwargs)"
+            f"my_answer, my_calls = {name}, []\n\n"
+            f"def {name}(*args, **kwargs):\n    if not my_calls:\n"
+            f"        my_calls.append(1)\n{textwrap.indent(code, ' ' * 8)}\n"
+            "    return my_answer(*args, **kwargs)"
         )
         return self.saved(self.answered(self.answer, wrapper))
 

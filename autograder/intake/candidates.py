@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 from autograder.intake.description import Description, Names
 from autograder.intake.files import File
@@ -66,14 +66,14 @@ def recognize(file: File, document: Document, description: Description) -> Candi
     seen |= {name for block in document.blocks for name in ASKED.findall(block.source)}
     own = description.names
     writing = collect(document.blocks, description)
-    seen |= writing.labelled
+    seen |= writing.labels.keys()
     closest = max([own, *description.others], key=lambda names: _share(names, seen))
     if closest is not own:
         raise Refusal("unrelated", f"{file.path} is {closest.homework}, not {own.homework}.")
     if not _share(own, seen):
         raise Refusal("unrelated", f"{file.path} defines none of {own.homework}'s exercises.")
     given = _given_cells(description)
-    worked = any(map(writing.text, own.questions)) or any(
+    worked = any(map(writing.is_answered, own.questions)) or any(
         source not in given and _answers(source, own) for source in code
     )
     return Candidate(file, document, writing, worked)
@@ -89,6 +89,7 @@ def _bound(source: str) -> set[str]:
     return names | set(re.findall(r"\w+", " ".join(IMPORTED.findall(source))))
 
 
+@lru_cache(maxsize=128)  # most cells are the handout's
 def _mentioned(source: str) -> set[str]:
     return _bound(source) | set(CHECKED.findall(source))
 

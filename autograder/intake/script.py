@@ -14,6 +14,7 @@ from autograder.intake.notebook import Block, Document, without_pictures
 from autograder.intake.syntax import parse, uncommented
 from autograder.intake.text import clean, decode
 
+JUPYTEXT_HEADER = re.compile(r"(?m)^# ---\n# jupyter:\n(?:#  .*\n)*# ---$")
 MARKER = re.compile(
     r"(?m)^# ?(?:%%(?: .*)?|In ?\[[\d *]*\]:? *|<\w+cell>|[+-]|\+ (?:\w+=|\[(?:markdown|raw)\]).*)$"
 )
@@ -34,7 +35,7 @@ def read_script(data: bytes, name: str) -> Document:
     text, _ = without_pictures(clean(decode(data)) + "\n")
     limits.require_size(name, len(text), limits.TEXT_BYTES)
     blocks: list[Block] = []
-    for index, part in enumerate(COLAB_CELL.split(text)):
+    for index, part in enumerate(COLAB_CELL.split(JUPYTEXT_HEADER.sub("", text, count=1))):
         if index % 2:
             blocks.append(Block(True, uncommented(part).strip()))
         else:

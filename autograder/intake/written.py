@@ -44,11 +44,15 @@ class Writing:
 
     lines: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))  # "": elsewhere
     images: dict[str, list[str]] = field(default_factory=dict)
-    labelled: set[str] = field(default_factory=set)
+    labels: dict[str, int] = field(default_factory=dict)  # how many of its lines precede each
 
-    def text(self, question: str) -> str:
-        text = re.sub(r"\n{3,}", "\n\n", "\n".join(self.lines.get(question, []))).strip()
+    def text(self, question: str, start: int = 0) -> str:
+        text = re.sub(r"\n{3,}", "\n\n", "\n".join(self.lines.get(question, [])[start:])).strip()
         return text if text.strip("*_\"'# \n") else ""
+
+    def is_answered(self, question: str) -> bool:
+        """Words above the label may be only an earlier release's wording of the question."""
+        return bool(self.text(question, self.labels.get(question, 0)))
 
 
 def _key(line: str) -> str:
@@ -117,7 +121,7 @@ def _read_block(
         opens_lesson = key in marks.openings and not (number and marks.openings[key])
         if label := marks.label.match(line):
             met.append(questions[(label.lastindex or 1) - 1])
-            writing.labelled.add(met[-1])
+            writing.labels.setdefault(met[-1], len(writing.lines[met[-1]]))
             line = line[label.end() :].lstrip()
         elif key in marks.prompts:
             met.append(marks.prompts[key] or met[-1])
@@ -139,7 +143,7 @@ def answers(
     found, unlabelled, displaced, lost = {}, [], [], []
     for question in questions:
         text, present = writing.text(question), question in writing.images
-        if text and question not in writing.labelled:
+        if text and question not in writing.labels:
             unlabelled.append(question)
         elif not text and (has_sentence or (elsewhere and not present)):
             text = f"{FOUND_ELSEWHERE}\n\n{elsewhere}"
