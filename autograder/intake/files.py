@@ -57,7 +57,7 @@ def _reading(path: str) -> Iterator[None]:
     try:
         yield
     except ZIP_ERRORS as error:
-        raise Refusal("corrupt", f"The zip is damaged at {path}: {error}.") from None
+        raise Refusal("corrupt", f"The zip is damaged or cut short, at {path} ({error}).") from None
     except OSError as error:
         raise Refusal("corrupt", f"{path} cannot be read: {error.strerror}.") from None
 
