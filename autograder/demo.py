@@ -59,7 +59,7 @@ def made_up_class(homework: Homework) -> dict[str, str]:
     quick = [exercise for exercise in homework.exercises if not exercise.capstone]
     known = [[m for m in mistakes(homework) if m.exercise == exercise] for exercise in quick]
     first_mistakes = [(own[0].exercise.name, own[0].source) for own in known if own]
-    styles = {v.exercise.name: v.source for v in alternatives(homework) if v.exercise in quick}
+    styles = {v.exercise.name: v.source for v in alternatives(homework) if v.exercise == quick[0]}
     hasty = {question.name: HASTY_ANSWER for question in homework.questions}
     looper = quick[len(quick) // 4]
     loop = re.sub(r"( +)raise NotImplementedError", r"\1while True:\n\1    pass", looper.stub)

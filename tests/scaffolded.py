@@ -51,3 +51,9 @@ def notebook(homework, answer=None, before=(), after=()):
         *cells,
         *(replace(own, source=source) for source in after),
     ]
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new, 1))
