@@ -66,7 +66,10 @@ def test_each_flaw_is_named(root):
 
 
 def test_an_answer_that_costs_another_exercise_is_named(root):
-    edit(root / "solutions/second/solution.py", SOLVED, "first_gap(train_errors, valid_errors)")
+    borrowed = "    return first_gap(train_errors, valid_errors)\n    return"
+    edit(root / "solutions/second/solution.py", "    return", borrowed)
+    for name in ("mistakes", "alternatives"):
+        (root / f"solutions/second/{name}.toml").write_text("")
     printed = autograder("verify", "--exercise", "first_gap", cwd=root, status=1).stdout
     assert "FAILED first_gap: 'first epoch': second_gap fails" in printed
 

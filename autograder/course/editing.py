@@ -59,7 +59,8 @@ def add_topic(root: Path, topic: str, homework: str) -> None:
         files["/".join([side, topic, *rest])] = text.encode()
     with editing(root / COURSE_FILE) as document:
         homeworks = document.setdefault("homeworks", {})
-        if homework not in homeworks:
-            homeworks[homework] = {"title": homework}
-        homeworks[homework]["topics"] = [*homeworks[homework].get("topics", []), topic]
+        if homework in homeworks:
+            homeworks[homework].setdefault("topics", []).append(topic)
+        else:
+            homeworks[homework] = {"title": homework, "topics": [topic]}
         write_files(files, root)

@@ -76,17 +76,18 @@ def first_failure(outcome: ExerciseResult) -> CaseResult | None:
     return next((case for case in outcome.cases if not case.passed), None)
 
 
-def breakdown(result: Result) -> str:
+def breakdown(result: Result, exercise: Exercise) -> str:
     """Why this run proves nothing: the engine failed, or a judge itself raised."""
-    crashes = [case.crash for each in result.exercises for case in each.cases if case.crash]
-    return f"a check crashed:\n{crashes[0]}" if crashes else result.fault
+    if (outcome := outcome_of(result, exercise)) is None:
+        return result.fault
+    return next((f"a check crashed:\n{case.crash}" for case in outcome.cases if case.crash), "")
 
 
 def shortfall(result: Result, exercises: Sequence[Exercise]) -> str:
     """Why these exercises did not all earn full marks, or nothing if they did."""
     for outcome in (outcome_of(result, exercise) for exercise in exercises):
         if outcome is None:
-            return breakdown(result)
+            return result.fault
         if case := first_failure(outcome):
             return (
                 f"{outcome.name} fails {case.title!r}: {case.crash or case.seen} [{case.mistake}]"

@@ -88,8 +88,8 @@ def kill_mutants(bench: Bench, exercises: list[Exercise]) -> Iterator[Finding]:
     results = bench.run("mutants", [bench.job(variant) for variant in variants])
     for variant, result in zip(variants, results, strict=True):
         name, subject = variant.exercise.name, f"the mutant `{variant.name}`"
-        if breakdown(result) or shortfall(result, [variant.exercise]):
-            yield Finding(name, KILLED, subject, breakdown(result))
+        if shortfall(result, [variant.exercise]):
+            yield Finding(name, KILLED, subject, breakdown(result, variant.exercise))
         else:
             advice = "it survives. Add a case, or list it as [[equivalent]] with the reason"
             yield Finding(

@@ -42,7 +42,8 @@ def _handout_findings(bench: Bench, exercises: list[Exercise]) -> Iterator[Findi
         yield Finding(exercise.name, SOLUTION, "the solution", lost)
         stub = outcome_of(untouched, exercise)
         wrong = stub and (stub.points or stub.attempted)
-        problem = "it must earn nothing and read as not attempted" if wrong else untouched.fault
+        problem = "it must earn nothing and read as not attempted" if wrong else ""
+        problem = breakdown(untouched, exercise) or problem
         yield Finding(exercise.name, STUB, "the stub", problem)
         asked, given = (_signatures(code, exercise) for code in (exercise.stub, exercise.solution))
         problem = "" if asked <= given else f"the solution has no {min(asked - given)}"
@@ -87,7 +88,7 @@ def _variant_findings(bench: Bench, exercises: list[Exercise]) -> Iterator[Findi
 def _mistake_findings(variant: Variant, result: Result) -> Iterator[Finding]:
     outcome = outcome_of(result, variant.exercise)
     case = first_failure(outcome) if outcome else None
-    missed = breakdown(result) or ("" if case else "it earns full marks")
+    missed = breakdown(result, variant.exercise) or ("" if case else "it earns full marks")
     yield Finding(variant.exercise.name, CAUGHT, repr(variant.name), missed)
     if case:
         told = f"it should get the hint {variant.hint!r}, but gets {case.mistake!r}: {case.seen}"

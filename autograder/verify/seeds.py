@@ -62,7 +62,9 @@ def judge_seeds(runs: list[Run]) -> Iterator[Finding]:
             rejected = sum(map(bool, losses))
             enough = rejected >= LEAST_REJECTED * len(own)
             problem = "" if enough else f"it is rejected in only {rejected} of {len(own)} runs"
-            broken = next((why for run in own if (why := breakdown(run.result))), "")
+            broken = next(
+                (why for run in own if (why := breakdown(run.result, variant.exercise))), ""
+            )
             yield Finding(name, REJECTED, repr(variant.name), broken or problem)
         else:
             for run, loss in zip(own, losses, strict=True):
