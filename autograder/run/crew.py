@@ -44,7 +44,7 @@ class Worker:
         self._end.setblocking(True)
         theirs.setblocking(True)
         self._connection = Connection(os.dup(self._end.fileno()))
-        self._briefed = False
+        self.briefed = False
         packages = [entry for entry in sys.path if entry.endswith("-packages")]
         if str(ENGINE.parents[1]) not in packages:
             packages.insert(0, str(ENGINE.parents[1]))
@@ -62,10 +62,10 @@ class Worker:
 
     def grade(self, bundle: Bundle, isolation: Isolation, job: Job) -> Result:
         try:
-            if not self._briefed:
+            if not self.briefed:
                 self._ask((bundle.kit, isolation, bundle.limits))
                 self._ask(bundle)
-                self._briefed = True
+                self.briefed = True
             result: Result = self._ask(job)
         except (EOFError, OSError):
             raise EngineFault("a worker process was killed") from None
@@ -114,6 +114,8 @@ class Crew:
                 result = Result(fault=str(fault))
             finally:
                 self._give_back(worker, healthy)
+        if not worker.briefed:  # no student's code is involved, so every job would fail alike
+            raise EngineFault(f"no worker could start: {result.fault}")
         return result
 
     def dismiss(self) -> None:

@@ -19,8 +19,9 @@ from reglab.checks.verdicts import Halted
 
 # A sandbox cannot send signals, so these come from the machine or its owner.
 OUTSIDE_SIGNALS = (-signal.SIGKILL, -signal.SIGTERM, -signal.SIGHUP, -signal.SIGINT)
-# After this many statements have crashed or run out of time, only plain definitions run.
-MOST_MISHAPS = 8
+# Once top-level statements have used this many times the limit of one, those that no answer needs
+# are left out. At twice that, only definitions, imports and constants run; at three times, nothing.
+NOTEBOOK_ALLOWANCE = 15
 
 
 class Fault(BaseException):
@@ -42,6 +43,7 @@ class RunningSubmission:
         self.raised: dict[Statement, bytearray] = {}  # as the sandbox described it
         self.halted: dict[Statement, Halted] = {}
         self._slow: set[Statement] = set()
+        self._spent = 0.0
         self._channel: Channel | None = None
 
     def begin_exercise(self, name: str, seconds: float) -> None:
@@ -80,7 +82,7 @@ class RunningSubmission:
         end.settimeout(INTERVAL)
         self._channel = Channel(end, self.watchdog.look)
         seconds = self.template.limits.statement_seconds
-        self.watchdog.allow(max(seconds, 10))
+        self.watchdog.watch_new_sandbox()
         try:
             kind, reason = self._channel.receive()
             if kind == kinds.REFUSED:
@@ -91,17 +93,22 @@ class RunningSubmission:
         for statement in self.plan.statements:
             if self._should_run(statement):
                 self.watchdog.allow(seconds)
+                before = self.watchdog.spent
                 try:
                     self._run(statement, seconds)
                 except Halted as halted:
                     self.halted[statement] = halted
+                    self._spent += INTERVAL  # a crash may come before the watchdog has looked
                     return
+                finally:
+                    self._spent += self.watchdog.spent - before
 
     def _should_run(self, statement: Statement) -> bool:
         if statement in self.halted or statement in self._slow:
             return False
-        plain_definition = statement.effects.is_definition or not statement.effects.reads
-        return plain_definition or len(self.halted) + len(self._slow) < MOST_MISHAPS
+        cheap = statement.effects.is_definition or not statement.effects.reads
+        rank = 3 if cheap else 2 if statement in self.plan.needed else 1
+        return self._spent < rank * NOTEBOOK_ALLOWANCE * self.template.limits.statement_seconds
 
     def _run(self, statement: Statement, seconds: float) -> None:
         request = marshal.dumps((statement.packed(), seconds))

@@ -28,13 +28,16 @@ class Watchdog:
 
     def __init__(self, template: Template, grader: Connection) -> None:
         self.template, self.grader = template, grader
-        self.allow(template.limits.statement_seconds)
+        self.spent = 0.0
+        self.watch_new_sandbox()
+
+    def watch_new_sandbox(self) -> None:
+        self._looked, self._cpu = time.monotonic(), 0.0
+        self.allow(max(self.template.limits.statement_seconds, 10))
 
     def allow(self, seconds: float) -> None:
-        self._seconds = seconds
-        self._began = self._looked = time.monotonic()
-        self._cpu_before: float | None = None
-        self._asleep = 0.0
+        self._seconds, self._began = seconds, time.monotonic()
+        self._spent_before: float | None = None  # from the next look, so never another step's time
 
     def look(self) -> None:
         now = time.monotonic()
@@ -50,9 +53,11 @@ class Watchdog:
         if len(processes) > limits.processes + 2:
             raise Halted(f"Your code started over {limits.processes} processes.", verdicts.DENIED)
         cpu, busy = _usage(processes)
-        self._cpu_before = cpu if self._cpu_before is None else self._cpu_before
-        self._asleep += 0 if busy else INTERVAL
-        if cpu - self._cpu_before + self._asleep > self._seconds + GRACE_SECONDS:
+        self.spent += max(cpu - self._cpu, 0) if busy else max(cpu - self._cpu, INTERVAL)
+        self._cpu = cpu
+        if self._spent_before is None:
+            self._spent_before = self.spent
+        if self.spent - self._spent_before > self._seconds + GRACE_SECONDS:
             raise Halted(
                 f"Your code was stopped after {self._seconds:g} seconds.", verdicts.ENDLESS
             )

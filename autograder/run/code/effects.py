@@ -111,7 +111,7 @@ def _prepares(part: ast.AST) -> bool:
     match part:
         case ast.alias(name="*"):
             return True
-        case ast.Call(func=ast.Name("open")):
+        case ast.Call(func=ast.Name("open" | "exec" | "globals")):
             return True
         case ast.Call(func=ast.Attribute() as function):
             called = ast.unparse(function)

@@ -13,6 +13,7 @@ GIVEN = "<given>"
 @dataclass(frozen=True)
 class Plan:
     statements: list[Statement]
+    needed: set[Statement]
     unreadable: list[Unreadable]
     sources: dict[str, str]  # by "cell 12" or a helper's path
 
@@ -38,12 +39,10 @@ def make_plan(
     salvaged = [statement for cell in parsed if cell.errors for statement in cell.statements]
     sound = [statement for cell in parsed if not cell.errors for statement in cell.statements]
     statements = given + _without_spare_stubs(salvaged + sound)
-    if not run_all:
-        positions = needed([statement.effects for statement in statements], names)
-        statements = [statements[position] for position in positions]
+    chosen = [statements[at] for at in needed([each.effects for each in statements], names)]
     helpers = {path: _unix(source) for path, source in program.helpers.items()}
     errors = [error for cell in parsed for error in cell.errors]
-    return Plan(statements, errors, helpers | dict(cells))
+    return Plan(statements if run_all else chosen, set(chosen), errors, helpers | dict(cells))
 
 
 def _unix(source: str) -> str:

@@ -37,7 +37,7 @@ def needed(statements: Sequence[Effects], names: Iterable[str]) -> list[int]:
     chosen: set[int] = set()
     wanted = set(names)
     waiting = [position for name in wanted for position in changers[name]]
-    waiting += [at for at, each in enumerate(statements) if each.prepares or each.reads & DYNAMIC]
+    waiting += [at for at, each in enumerate(statements) if each.prepares]
     while waiting:
         if (position := waiting.pop()) not in chosen:
             chosen.add(position)
