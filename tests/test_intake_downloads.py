@@ -140,10 +140,12 @@ submission_2:
     :email: cy@example.edu
   :created_at: 2026-09-24 21:26:00.000000000 Z
 """
-    found = download({"submission_metadata.yml": metadata, "submission_1/hw1.ipynb": NEW})
+    files = {"submission_1/hw1.ipynb": NEW, "by_email.ipynb": NEW}
+    found = download(files | {"submission_metadata.yml": metadata})
     assert {student: (each.lms_id, each.status) for student, each in found.items()} == {
         "ana@example.edu": ("00123", ""),
         "bo@example.edu": ("bo@example.edu", ""),
+        "by_email": ("", ""),
         "cy@example.edu": ("cy@example.edu", "missing"),
     }
     assert found["bo@example.edu"].submitted_at == datetime(2026, 9, 25, 4, 26, tzinfo=UTC)
@@ -156,10 +158,11 @@ def test_nbgrader(download):
             "ana/hw1/timestamp.txt": "2026-09-24 21:26:00.123456 UTC",
             "ana/hw0/hw1.ipynb": OLD,
             "bo/hw1/hw1.ipynb": NEW,
+            "by_email.ipynb": NEW,
         }
     )
     assert found["ana"].submitted_at == datetime(2026, 9, 24, 21, 26, 0, 123456, UTC)
-    assert [(each.lms, each.status) for each in found.values()] == [("nbgrader", "")] * 2
+    assert [(each.lms, each.status) for each in found.values()] == [("nbgrader", "")] * 3
 
 
 def test_a_plain_folder_and_a_zip_of_it(tmp_path):

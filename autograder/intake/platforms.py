@@ -9,7 +9,7 @@ import yaml
 
 from autograder.intake.files import File
 from autograder.intake.limits import Refusal
-from autograder.intake.names import read_time
+from autograder.intake.names import plain, read_time
 from autograder.intake.student import Attempt, Student
 from autograder.intake.text import clean_name, decode
 
@@ -28,17 +28,29 @@ def _by_folder(files: list[File]) -> dict[str, list[File]]:
     return folders
 
 
+def _added_by_hand(files: list[File]) -> dict[str, list[File]]:
+    """Files beside the students' folders, by their stem."""
+    added = defaultdict(list)
+    for file in files:
+        if "/" not in file.path:
+            added[plain(file.path).student].append(file)
+    return added
+
+
 def from_gradescope(files: list[File]) -> list[Student]:
     """Each member of a group gets a row."""
     metadata = next((file for file in files if file.path == METADATA), None)
     if metadata is None:
         return []
-    folders, entries = _by_folder(files), _read_metadata(metadata)
+    entries = _read_metadata(metadata)
+    folders = _by_folder(files)
+    for stem, added in _added_by_hand([file for file in files if file is not metadata]).items():
+        folders[stem] += added
     attempts: dict[str, list[Attempt]] = defaultdict(list)
     people: dict[str, tuple[str, str]] = {}
     for folder in sorted(folders.keys() | entries.keys()):
         entry = entries.get(folder, {})
-        own = folders.get(folder) or [file for file in files if file.path == folder]
+        own = folders[folder]
         attempt = Attempt(tuple(own), read_time(str(entry.get(":created_at", ""))))
         for person in entry.get(":submitters") or [{}]:
             sid, email, name = (_field(person, key) for key in (":sid", ":email", ":name"))
@@ -80,25 +92,25 @@ def from_nbgrader(files: list[File], folder: str, homework: str) -> list[Student
     """`submitted/<student>/<homework>/`, given as that folder or as the course around it."""
     students = _by_folder(files)
     if "submitted" in students and any(file.path == "nbgrader_config.py" for file in files):
-        folder, students = "submitted", _by_folder(students["submitted"])
+        return from_nbgrader(students["submitted"], "submitted", homework)
     work = {student: _by_folder(own) for student, own in students.items()}
     stamped = any(
         file.path.partition("/")[2] == TIMESTAMP for own in students.values() for file in own
     )
     named = any(homework in folders for folders in work.values())
-    loose = any("/" not in file.path and file.suffix in (".ipynb", ".zip") for file in files)
-    if not (stamped or (named and folder == "submitted")) or loose:
+    if not (stamped or (named and folder == "submitted")):
         return []
+    added = _added_by_hand(files)
 
     def attempt(student: str) -> Attempt:
-        own = work[student].get(homework)
-        if own is None:  # under another name, the content tells whether it is this homework
-            own = students[student]
+        # Under another name, the content tells whether it is this homework.
+        own = [*work.get(student, {}).get(homework, students.get(student, []))]
+        own += added.get(student, [])
         stamps = [file for file in own if file.name == TIMESTAMP]
         time = _timestamp(stamps[0]) if len(stamps) == 1 else None
         return Attempt(tuple(file for file in own if file.name != TIMESTAMP), time)
 
-    return [Student(student, (attempt(student),), "", "nbgrader", student) for student in students]
+    return [Student(each, (attempt(each),), "", "nbgrader", each) for each in students | added]
 
 
 def _timestamp(file: File) -> datetime | None:
