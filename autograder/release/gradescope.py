@@ -26,7 +26,7 @@ ENGINE_LIBRARIES = (
 # Pinned here, since they are not installed where staff release from macOS or Windows.
 SANDBOX_LIBRARIES = ("py-landlock==0.1.1", "pyseccomp==0.1.2")
 # What an answer may take on top of the engine, so that both fit the default tier's 768 MB.
-ANSWER_MB = 256
+ANSWER_MB = 224
 
 
 def gradescope_zip(course: Course, homework: Homework) -> bytes:
