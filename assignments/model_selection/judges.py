@@ -114,7 +114,7 @@ def _score(env: Session, rows: int, classes: int, hits: int, fickle: bool = Fals
 
 
 def scores_rows(env: Session, rows: int, classes: int) -> None:
-    seen = _score(env, rows, classes, hits=rows - 2 - int(env.rng().integers(rows // 5)))
+    seen = _score(env, rows, classes, hits=rows - 3 - int(env.rng().integers(rows // 5)))
     expect(seen.right, seen.said, seen.mistake)
 
 
@@ -389,7 +389,7 @@ class Sweep:
 def _sweep(env: Session, ranks: list[float], sizes: tuple[int, ...], shift: float = 0) -> Sweep:
     """`ranks` orders the validation scores, and `sizes` the strengths. Test prefers place 2."""
     rng, no_winner = env.rng(), STARTS_AT_ZERO if shift else OTHER_MODEL
-    unit, base = int(rng.integers(2, 9)), rng.uniform(0.4, 0.5)
+    unit, base = int(rng.integers(4, 10)), rng.uniform(0.4, 0.5)
     strengths = [unit * 10**size / 1e6 if size else 0.0 for size in sizes]
     valid = [round(base, 2) + shift + rank / 16 for rank in ranks]
     test = [

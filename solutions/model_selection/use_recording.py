@@ -8,6 +8,7 @@ import math
 import pickle
 import re
 import sys
+import unicodedata
 import zlib
 from itertools import zip_longest
 from pathlib import Path
@@ -22,6 +23,7 @@ COURSE = Path(__file__).resolve().parents[2]
 PART_ENDS = {"train": 0.55, "valid": 0.67, "test": 0.75, "grading": 1.0}
 FEWEST_PER_CLASS = 15  # enough for a trial in every part
 MOST_BYTES, MOST_VALUES = 100_000_000, 5_000_000
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # what spreadsheets write
 ROW_NUMBERS = re.compile(r"unnamed: 0|index|id|trial([ _]?(id|number))?")
 
 Recording = tuple[np.ndarray, list[str]]  # trials x neurons, and each trial's label
@@ -32,8 +34,8 @@ class BadRecording(Exception):
 
 
 def read_csv(content: bytes) -> Recording:
-    text = str(charset_normalizer.from_bytes(content).best() or "").lstrip("\ufeff")
-    header, rows = _table(text)
+    text = str(charset_normalizer.from_bytes(content, cp_isolation=ENCODINGS).best() or "")
+    header, rows = _table(unicodedata.normalize("NFKC", text).lstrip("\ufeff"))
     if header.count("label") > 1:
         raise BadRecording("two columns are called `label`. Keep one.")
     label = header.index("label")
