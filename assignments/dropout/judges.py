@@ -282,7 +282,7 @@ def built(env: Session, n_inputs: int, hidden: list[int], p: float, training: bo
         run = probes.build(env, hidden, p, x, training) | {"x": x}
     except Raised as error:
         raise basics.explain_build(error) from None
-    expect(run["layers"], "The model ran no Linear layer.", basics.WRONG_LAYERS)
+    basics.expect_linears(run)
     return run
 
 
@@ -302,7 +302,7 @@ def is_plain_in_eval(env: Session, n_inputs: int, hidden: list[int], p: float) -
         basics.expect_layers(run, n_inputs, hidden)
         for k, (gave, got) in enumerate(hidden_values(run), 1):
             seen = f"In eval mode, hidden layer {k} lost some values."
-            expect(got[gave > 1e-4].all(), seen, ALWAYS_ON)
+            expect(got[gave > 1e-30].all(), seen, ALWAYS_ON)
         basics.expect_relus(run)
         if run["layers"][-1]["out"].min() < -1e-3:
             return
@@ -310,7 +310,7 @@ def is_plain_in_eval(env: Session, n_inputs: int, hidden: list[int], p: float) -
 
 def drops_hidden_units(env: Session, n_inputs: int, hidden: list[int], p: float) -> None:
     for k, (gave, got) in enumerate(hidden_values(built(env, n_inputs, hidden, p, True)), 1):
-        active = gave > 1e-4  # a ReLU zeroes the rest
+        active = gave > 1e-30  # a ReLU zeroes the rest
         lost, kept = active & (got == 0), active & (got != 0)
         dropped, ratios = lost[active], (got / gave)[kept]
         scale = float(np.median(ratios)) if ratios.size else math.inf
@@ -353,8 +353,8 @@ NOT_LEARNED = Mistake(
 )
 OVERFITTED = Mistake(
     "overfitted",
-    "The model fits its noisy training prices far better than true ones should allow, so it has "
-    "memorised noise. Use dropout, and keep the best epoch's weights.",
+    "The model fits its noisy training prices more closely than the true prices do, or nearly, "
+    "so it has memorised noise. Use dropout, and keep the best epoch's weights.",
 )
 UNDERFITTED = Mistake(
     "underfitted",
@@ -395,16 +395,19 @@ def trained(env: Session) -> dict[str, Any]:
         expect(np.isfinite(run["predictions"]).all(), "It predicted NaN or infinity.", DIVERGED)
         test, train = np.split(run["predictions"].ravel(), [len(task.X_test)])
         errors = {"rmse": error_of(test, task.y_test), "training": error_of(train, task.y_train)}
-        follows = test.std() > 0.2 and np.corrcoef(test, task.y_test.ravel())[0, 1] > 0.4
-        return run | errors | {"task": task, "seed": seed, "learned": follows}
+        # The noise alone gives a training RMSE of 1, and a good model about 1.15.
+        overfitted = errors["training"] < 1.05
+        learned = overfitted or errors["rmse"] < 1.08  # the best constant scores 1.15
+        return (
+            run | errors | {"task": task, "seed": seed, "overfit": overfitted, "learned": learned}
+        )
 
     return env.once("run", train)
 
 
 def expect_score(run: dict[str, Any], good: bool, limit: float) -> None:
     if not good:
-        # The noise alone gives a training RMSE of 1, and a good model about 1.15.
-        signs = {NOT_LEARNED: not run["learned"], OVERFITTED: run["training"] < 1.05}
+        signs = {NOT_LEARNED: not run["learned"], OVERFITTED: run["overfit"]}
         seen = (
             f"Your model's RMSE on unseen districts was {run['rmse']:.3f}; the limit is {limit:g}."
         )

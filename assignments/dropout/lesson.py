@@ -69,11 +69,12 @@ if ready("dropout"):
 
 # %% tags=["exercise"]
 class Dropout(nn.Module):
-    """A layer that applies dropout at its own rate `p`, by all the rules of `dropout`.
+    """A layer that applies dropout at the rate `p`, as the function `dropout` does.
 
     It drops in training mode, in which a new module starts, and passes its input through in eval
     mode. It follows `train()` and `eval()`, on itself or on a model that holds it, however often
-    they are called. Use your function.
+    they are called. Each layer has its own rate, from 0 to 1. The input stays unchanged, and
+    gradients flow back to it. Use your function.
     """
 
     def __init__(self, p: float) -> None:
@@ -115,7 +116,7 @@ def dropout_network(p=0.2):
 
 def compare_curves(runs):
     for ax, curves in zip(panels(*runs), runs.values(), strict=True):
-        plot_curves(ax, curves, "RMSE", ylim=(0.2, 1.0))
+        plot_curves(ax, curves, "RMSE", ylim=(0.1, 1.1))
     plt.show()
     show_table(
         {
@@ -196,6 +197,10 @@ if ready(*WITH_DROPOUT, "fit_early_stopping"):
 # seeds? Can you conclude from it that adding dropout to early stopping helps?
 
 # %% [markdown]
+# Be wary of anyone who ranks two regularizers from one run. Over ten seeds of a slower recipe
+# (batches of 32, Adam at 0.001), adding dropout to early stopping won in only seven. And dropout
+# costs more epochs, with a bumpier curve that can use up the patience too soon.
+#
 # ### The test set, once
 #
 # We have looked at the validation rows hundreds of times. The test rows have played no part in any
@@ -221,7 +226,7 @@ if ready(*BASICS, "fit_early_stopping"):
 #
 # The network of Part 1 memorises the noise, and ends up little better than always predicting the
 # mean (1.15). Your model must reach an **RMSE of <<threshold:train_housing>> or less**, and a
-# well-tuned one gets below 0.65.
+# well-tuned one gets about 0.64.
 #
 # A good place to start is two hidden layers of 64 units, a dropout rate of 0.1, Adam at 0.01,
 # batches of 250 and a patience of 10. High rates and short patience go badly together, since
@@ -235,6 +240,7 @@ def train_housing(
     """Train a network with dropout and early stopping, and return it.
 
     The arguments are float32 tensors: X has 8 columns, already scaled, and y is a column.
+    `y_train` is noisy and `y_valid` is exact.
     Train on these arguments. Grading draws other districts, and shuffles the columns and flips
     their signs, so nothing learned elsewhere carries over. Your other functions may be used.
 
@@ -244,7 +250,7 @@ def train_housing(
     - It has the weights of the epoch that did best on the validation rows.
     - A call takes under 30 seconds of CPU time, as the check may make two. A few are plenty.
 
-    A model whose predictions hardly follow the prices earns nothing.
+    A model that has learned next to nothing earns nothing, whatever layers it has.
     """
     raise NotImplementedError
 

@@ -106,15 +106,16 @@ def fit(env: Session, errors: list[float], patience: int) -> dict[str, Any]:
     return run | {"errors": errors, "patience": patience}
 
 
-def failure(run: dict[str, Any], what: str, mistake: Mistake, best: int, last: int) -> Failure:
+def situation(run: dict[str, Any], what: str) -> str:
     errors = ", ".join(f"{error:.7g}" for error in run["errors"])
+    limits = f"patience {run['patience']} and max_epochs {len(run['errors'])}"
+    return f"With the errors [{errors}], {limits}, {what}."
+
+
+def failure(run: dict[str, Any], what: str, mistake: Mistake, best: int, last: int) -> Failure:
     marks = {"best epoch": best, "should stop": last, "you stopped": run["trained"]}
-    return Failure(
-        f"With the errors [{errors}], patience {run['patience']} and max_epochs "
-        f"{len(run['errors'])}, {what}.",
-        mistake,
-        curve_picture(run["errors"], marks, "validation error"),
-    )
+    picture = curve_picture(run["errors"], marks, "validation error")
+    return Failure(situation(run, what), mistake, picture)
 
 
 def expect_epochs(run: dict[str, Any], best: int, last: int, mistake: Mistake) -> None:
@@ -237,6 +238,17 @@ def ignores(env: Session, value: float, best: int, patience: int) -> None:
     if nan:
         for before in ([value, *start[1:]], [*start[:-2], value, 0.5]):
             treats_alike(env, before + rising, start + rising, patience, answer, mistakes)
+
+
+def gives_up_on_nan(env: Session, patience: int) -> None:
+    """The count runs from epoch 1, although there is no best yet."""
+    try:
+        run = fit(env, [*[math.nan] * patience, 0.9, 0.8, 0.7], patience)
+    except Failure:
+        return  # with no best epoch to return, an answer may raise or return anything
+    if run["trained"] != patience and valley(env, 1, patience, 9)["trained"] == patience + 1:
+        what = f"you ran {run['trained']} epochs; patience runs out after epoch {patience}"
+        raise Failure(situation(run, what), NAN_PATIENCE)
 
 
 def compares_any_size(env: Session, steps: list[int], patience: int, best: int) -> None:

@@ -56,7 +56,7 @@ def fit_early_stopping(
       Until then, let each epoch go on from where the last one left off.
     - Keep nothing from one call to the next.
 
-    If no epoch ever improves, because every error was NaN, what you do is up to you.
+    If the run stops with no best epoch, because every error was NaN, return or raise as you like.
     """
     raise NotImplementedError
 

@@ -242,13 +242,21 @@ def explain_build(error: Raised) -> Raised:
     return next((error.because(name) for name, sign in signs.items() if sign), error)
 
 
+def expect_linears(run: dict[str, Any]) -> None:
+    expect(run["layers"], "The model ran no Linear layer.", WRONG_LAYERS)
+    for k, layer in enumerate(run["layers"], 1):
+        weight = layer["weight"]
+        seen = f"Linear layer {k} has weights of shape {weight.shape}."
+        expect(weight.ndim == 2 and weight.size, seen, WRONG_LAYERS)
+
+
 def built(env: Session, n_inputs: int, hidden: list[int]) -> dict[str, Any]:
     x = 4 * env.rng().standard_normal((40, n_inputs), "f4")
     try:
         run = probes.build(env, hidden, x) | {"x": x}
     except Raised as error:
         raise explain_build(error) from None
-    expect(run["layers"], "The model ran no Linear layer.", WRONG_LAYERS)
+    expect_linears(run)
     return run
 
 

@@ -35,7 +35,7 @@ import torch.nn.functional as F
 from torch import nn, optim
 from torch.utils.data import DataLoader, TensorDataset
 
-from reglab.housing import FEATURES, load_housing, noisy_housing
+from reglab.housing import FEATURES, fast_loader, load_housing, noisy_housing
 from reglab.plots import panels, plot_curves, plot_runs, show_table
 
 housing = load_housing(train_rows=2000)
@@ -62,7 +62,8 @@ show_table(
 )
 
 # %% [markdown]
-# The coast is dear, and the census capped values at 5, which makes the spike on the right.
+# Houses cost most around San Francisco and Los Angeles, and the census capped values at 5, which
+# makes the spike on the right.
 #
 # ### Put the features on one scale
 #
@@ -114,7 +115,7 @@ def make_model(n_inputs: int, hidden_sizes: list[int]) -> nn.Module:
 
 # %% [markdown]
 # A rough guide to how much a network can memorise is the number of values that it can adjust. Work
-# it out by hand for 8 → 100 → 100 → 100 → 1 first; the next experiment prints your function's
+# it out by hand for 8 → 100 → 100 → 100 → 1 first; the first experiment prints your function's
 # count.
 
 
@@ -209,9 +210,15 @@ def find_best_epoch(errors: list[float]) -> int:
 # %% [markdown]
 # ### Experiment: the gap opens
 #
+# The **gap** is the validation error minus the training error.
+#
 # `Run` wires your functions together for all the experiments in this homework. A few districts lie
 # dozens of sds from the mean, and one of them can swamp an RMSE, so it also clips the scaled
-# features at 5 sd.
+# features at 5 sd. Its `fast_loader(X, y, batch_size)` is a shuffling `DataLoader` that you may use
+# too.
+#
+# **Vary it:** try another `seed`, or `Run(plain_network, batch_size=32, lr=0.001)`, which is
+# slower. The best epoch moves; does the shape of the curves?
 
 # %% tags=["demo"]
 BASICS = ("standardize", "make_model", "train_epoch", "rmse", "record_curves", "find_best_epoch")
@@ -229,8 +236,7 @@ class Run:
         torch.manual_seed(seed)
         self.model = build()
         self.optimizer = optim.Adam(self.model.parameters(), lr, weight_decay=weight_decay)
-        dataset = TensorDataset(self.X_train, self.y_train)
-        self.loader = DataLoader(dataset, batch_size, shuffle=True)
+        self.loader = fast_loader(self.X_train, self.y_train, batch_size)
 
     def train_one_epoch(self):
         train_epoch(self.model, self.loader, self.optimizer, nn.MSELoss())
@@ -261,7 +267,7 @@ if ready(*BASICS):
     plain_curves = Run(plain_network).curves(epochs=100)
     lowest = find_best_epoch(plain_curves["validation"])
     (ax,) = panels("No regularization")
-    plot_curves(ax, plain_curves, "RMSE", {"best epoch": lowest}, ylim=(0.2, 0.9))
+    plot_curves(ax, plain_curves, "RMSE", {"best epoch": lowest}, ylim=(0.1, 0.9))
     plt.show()
     show_table(
         {
@@ -289,7 +295,7 @@ if ready(*BASICS):
     by_rows = {rows: Run(plain_network, rows=rows).curves(epochs=50) for rows in row_counts}
     axes = panels(*(f"{rows:,} training rows" for rows in by_rows))
     for ax, curves in zip(axes, by_rows.values(), strict=True):
-        plot_curves(ax, curves, "RMSE", ylim=(0.2, 0.9))
+        plot_curves(ax, curves, "RMSE", ylim=(0.1, 0.9))
     plt.show()
     show_table(
         {

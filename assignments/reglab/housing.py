@@ -1,9 +1,11 @@
-"""The California housing table, as the lessons split it and as the capstone draws from it."""
+"""The California housing table: the lessons' split, the capstone's task, and their batches."""
 
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+import torch
+from torch.utils.data import DataLoader, TensorDataset
 
 from reglab.manifest import DATA
 
@@ -67,3 +69,14 @@ def noisy_housing(rng: np.random.Generator) -> Split:
     task = _split(X.astype("f4"), train, valid, test)
     task.y_train[:] += rng.standard_normal(task.y_train.shape, "f4")
     return task
+
+
+class _Rows(TensorDataset):
+    def __getitems__(self, rows: list[int]) -> tuple[torch.Tensor, ...]:
+        index = torch.tensor(rows)
+        return tuple(each[index] for each in self.tensors)
+
+
+def fast_loader(X: torch.Tensor, y: torch.Tensor, batch_size: int) -> DataLoader:
+    """A shuffling DataLoader that fetches each batch in one go, not row by row."""
+    return DataLoader(_Rows(X, y), batch_size, shuffle=True, collate_fn=tuple)

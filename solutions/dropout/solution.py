@@ -1,7 +1,7 @@
 import torch
 from torch import nn
-from torch.utils.data import BatchSampler, DataLoader, RandomSampler, TensorDataset
 
+from reglab.housing import fast_loader
 from solutions.early_stopping.solution import fit_early_stopping
 from solutions.overfitting.solution import rmse, train_epoch
 
@@ -43,10 +43,7 @@ def train_housing(
 ) -> nn.Module:
     model = make_dropout_model(X_train.shape[1], [64, 64], 0.1)
     optimizer = torch.optim.Adam(model.parameters(), lr=0.01, fused=True)
-    rows = TensorDataset(X_train, y_train)
-    # A batch fetched in one go is several times quicker than one put together row by row.
-    batches = BatchSampler(RandomSampler(rows), batch_size=250, drop_last=False)
-    loader = DataLoader(rows, sampler=batches, batch_size=None)
+    loader = fast_loader(X_train, y_train, batch_size=250)
     patience, max_epochs = 10, 200
     fit_early_stopping(
         model,

@@ -24,9 +24,8 @@ def test_resumes(env):
     judges.resumes_after_eval(env, 0.4)
 
 
-@test_case(name="Follows the function's other rules", points=1, hidden=False)
+@test_case(name="Handles p = 0 and 1, and keeps its input and gradient", points=1, hidden=False)
 def test_rules(env):
     judges.handles_extremes(env, judges.LAYER)
     judges.leaves_input_alone(env, judges.LAYER, 0.25)
-    judges.keeps_dtype(env, judges.LAYER, 0.25)
     judges.keeps_gradient(env, judges.LAYER, 0.25)

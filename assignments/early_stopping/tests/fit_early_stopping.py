@@ -40,6 +40,7 @@ def test_tie(env):
 @test_case(name="NaN is no improvement", points=1, hidden=False)
 def test_nan(env):
     judges.ignores(env, float("nan"), best=3, patience=3)
+    judges.gives_up_on_nan(env, patience=2)
 
 
 @test_case(name="Compares errors of any size", points=1, hidden=False)
