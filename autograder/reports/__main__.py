@@ -1,6 +1,5 @@
 """Rewrite a folder's reports. The marking page runs this apart, so that it stays quick."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -8,8 +7,6 @@ from autograder.errors import EngineFault, UserError
 from autograder.gradebook import open_gradebook
 from autograder.reports import write_reports
 
-if hasattr(os, "nice"):
-    os.nice(10)
 try:
     with open_gradebook(Path(sys.argv[1]), check=False) as book:
         write_reports(book)
