@@ -137,6 +137,7 @@ def drops_at_rate(env: Session, probe: Probe, p: float) -> None:
             NOTHING_DROPPED: not dropped.any(),
             SHARED_MASK: shared and not dropped.all(),
             KEEP_RATE: rate_error(dropped, 1 - p) < SD_LIMIT,
+            WRONG_RATE: rate_error(dropped, 0.5) < 4,
             NORMAL_MASK: any(rate_error(dropped, rate) < 4 for rate in normal),
         }
         raise Failure(
@@ -248,7 +249,7 @@ def keeps_gradient(env: Session, probe: Probe, *rates: float) -> None:
             expect(
                 close(grad, wanted, 1e-3),
                 f"{where} the gradient of the outputs' sum was {show(grad)}, not {show(wanted)}.",
-                EDGE_ONE if p == 1 else WRONG_GRADIENT,
+                {0.0: EDGE_ZERO, 1.0: EDGE_ONE}.get(p, WRONG_GRADIENT),
             )
 
 
@@ -339,7 +340,8 @@ def spares_ends(env: Session, n_inputs: int, hidden: list[int], p: float) -> Non
     expect(close(first["in"], run["x"]), "In training mode, the inputs were altered.", ON_INPUT)
     gave, got = last["out"].ravel(), run["out"].ravel()
     seen = f"In training mode, the last Linear gave {show(gave)}; the model returned {show(got)}."
-    expect(close(got, gave), seen, ON_OUTPUT)
+    dropped = got.shape == gave.shape and got.any() and close(got, (got != 0) * gave / (1 - p))
+    expect(close(got, gave), seen, ON_OUTPUT if dropped else basics.AFTER_OUTPUT)
 
 
 # train_housing

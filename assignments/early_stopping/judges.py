@@ -1,6 +1,8 @@
 """One function for each rule of early stopping, and the mistakes that it can name."""
 
+import functools
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -87,6 +89,8 @@ SOME_RULE = Mistake(
     "rules not met together", "Trace by hand a curve that mixes setbacks, ties and NaN."
 )
 
+BUMPY = [0.8, 0.7, 0.5, 0.75, 0.9, 0.6, 0.65]
+
 
 def fit(env: Session, errors: list[float], patience: int) -> dict[str, Any]:
     """Run the answer on a scripted curve, with the curve's length as `max_epochs`."""
@@ -113,7 +117,13 @@ def situation(run: dict[str, Any], what: str) -> str:
 
 
 def failure(run: dict[str, Any], what: str, mistake: Mistake, best: int, last: int) -> Failure:
-    marks = {"best epoch": best, "should stop": last, "you stopped": run["trained"]}
+    marks = {"best epoch": best}
+    if run["trained"] != last:
+        marks |= {"should stop": last, "you stopped": run["trained"]}
+    elif run["epochs"][0] != best and run["epochs"][0] in range(1, last + 1):
+        marks["your best epoch"] = int(run["epochs"][0])
+    elif run["weights"] != [best] and run["weights"][0] in range(1, last + 1):
+        marks["weights left in the model"] = int(run["weights"][0])
     picture = curve_picture(run["errors"], marks, "validation error")
     return Failure(situation(run, what), mistake, picture)
 
@@ -144,6 +154,39 @@ def calls_in_turn(env: Session, max_epochs: int) -> None:
     )
 
 
+def starts_afresh(env: Session, low: float) -> None:
+    first = fit(env, [2 * low, low, 3 * low], 5)
+    try:
+        second = fit(env, [5 * low, 4 * low, 6 * low], 5)
+    except Raised as error:
+        raise error.because(STALE) from None
+    seen = "A second call, with higher errors in the same order, left other weights in the model."
+    expect(first["weights"] == second["weights"], seen, STALE)
+
+
+def explained_by(cause: Callable[[Session], None]) -> Callable[..., Any]:
+    """When the judge fails and `cause` does too, give the hint of `cause`: it is the true one."""
+
+    def decorate(judge: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(judge)
+        def explained(env: Session, *args: Any, **kwargs: Any) -> Any:
+            try:
+                return judge(env, *args, **kwargs)
+            except Failure:
+                cause(env)
+                raise
+
+        return explained
+
+    return decorate
+
+
+def runs_each_epoch(env: Session) -> None:
+    starts_afresh(env, 0.125)
+    calls_in_turn(env, 4)
+
+
+@explained_by(runs_each_epoch)
 def reports_epochs(env: Session, errors: list[float], best: int) -> None:
     """Patience never runs out here."""
     last = len(errors)
@@ -162,14 +205,29 @@ def reports_epochs(env: Session, errors: list[float], best: int) -> None:
     expect_epochs(run, best, last, first_true(signs, WRONG_BEST))
 
 
-def starts_afresh(env: Session, low: float) -> None:
-    first = fit(env, [2 * low, low, 3 * low], 5)
+def tracks_best(env: Session) -> None:
+    """What all later rules rest on. A slip in the returned pair alone disturbs none of them."""
+    runs_each_epoch(env)
     try:
-        second = fit(env, [5 * low, 4 * low, 6 * low], 5)
-    except Raised as error:
-        raise error.because(STALE) from None
-    seen = "A second call, with higher errors in the same order, left other weights in the model."
-    expect(first["weights"] == second["weights"], seen, STALE)
+        reports_epochs(env, BUMPY, 3)
+    except Failure as failed:
+        if failed.mistake not in (FROM_ZERO, SWAPPED, THE_ERROR, WRONG_LAST):
+            raise
+
+
+def single_rules(env: Session) -> None:
+    """For the cases that apply all the rules at once."""
+    tracks_best(env)
+    reports_epochs(env, BUMPY, 3)
+    reports_early_stop(env, 3, 2)
+    stops_on_time(env, 3, 3)
+    counts_in_a_row(env, 4)
+    ignores(env, 0.5, 2, 3)
+    ignores(env, math.nan, 3, 3)
+    compares_any_size(env, [3, 2, 1, 0, 4, 5, 6, 7, 8], 2, 4)
+    restores_weights(env, 3, 3, 9)
+    restores_weights(env, 1, 2, 6)
+    restores_weights(env, 2, 10, 5)
 
 
 def valley(env: Session, best: int, patience: int, max_epochs: int) -> dict[str, Any]:
@@ -178,6 +236,7 @@ def valley(env: Session, best: int, patience: int, max_epochs: int) -> dict[str,
     return fit(env, errors, patience)
 
 
+@explained_by(tracks_best)
 def stops_on_time(env: Session, best: int, patience: int) -> None:
     last = best + patience
     run = valley(env, best, patience, last + 4)
@@ -216,6 +275,7 @@ def treats_alike(
         raise failure(run, "the model was left with another epoch's weights", mistakes[0], *answer)
 
 
+@explained_by(tracks_best)
 def counts_in_a_row(env: Session, patience: int) -> None:
     """A setback before the best epoch, and a partial recovery after it, change nothing."""
     best, rising = patience, [0.6 + k / 50 for k in range(patience + 3)]
@@ -227,6 +287,7 @@ def counts_in_a_row(env: Session, patience: int) -> None:
     treats_alike(env, recovering, plain, patience, answer, (PREVIOUS, PREVIOUS))
 
 
+@explained_by(lambda env: counts_in_a_row(env, 4))
 def ignores(env: Session, value: float, best: int, patience: int) -> None:
     """The best error is 0.5, and `value`, a tie or a NaN, follows it."""
     start = [0.5 + k / 10 for k in reversed(range(best))]
@@ -251,6 +312,7 @@ def gives_up_on_nan(env: Session, patience: int) -> None:
         raise Failure(situation(run, what), NAN_PATIENCE)
 
 
+@explained_by(tracks_best)
 def compares_any_size(env: Session, steps: list[int], patience: int, best: int) -> None:
     """Only the order of the errors matters. `steps` gives it, in whole numbers from 0."""
     plain, answer = [0.5 + step / 20 for step in steps], (best, best + patience)
@@ -265,6 +327,7 @@ def compares_any_size(env: Session, steps: list[int], patience: int, best: int) 
         treats_alike(env, errors, plain, patience, answer, (mistake, mistake))
 
 
+@explained_by(tracks_best)
 def restores_weights(env: Session, best: int, patience: int, max_epochs: int) -> None:
     run, last = valley(env, best, patience, max_epochs), min(best + patience, max_epochs)
     if rolled_back(run):
@@ -289,6 +352,16 @@ def restores_buffers(env: Session, best: int) -> None:
             raise failure(run, what, BUFFERS, best, best + 2)
 
 
+@explained_by(single_rules)
+def follows_all_rules(
+    env: Session, errors: list[float], patience: int, best: int, last: int
+) -> None:
+    run = fit(env, errors, patience)
+    expect_epochs(run, best, last, SOME_RULE)
+    expect(run["weights"] == [best], "Another epoch's weights were left.", SOME_RULE)
+
+
+@explained_by(single_rules)
 def stops_real_run(env: Session, patience: int, max_epochs: int) -> list[float]:
     """Judges a small real run by the curve that it recorded, and returns that curve."""
     rng = env.rng()

@@ -320,11 +320,12 @@ def has_kaiming_weights(env: Session, n_inputs: int, hidden: list[int]) -> None:
                 XAVIER: 2 / (fan_in + fan_out),
                 FAN_OUT: 2 / fan_out,
             }
-            signs = {name: abs(sd / math.sqrt(v) - 1) < 0.08 for name, v in suspects.items()}
+            misses = {name: abs(sd / math.sqrt(v) - 1) for name, v in suspects.items()}
+            misses[WEIGHT_SCALE] = 0.08  # the diagnosis when no suspect is as near as this
             raise Failure(
                 f"Linear layer {k}, with {fan_in} inputs, has weights of mean {weight.mean():.3f} "
                 f"and sd {weight.std():.3f}; they should be near 0 and {wanted:.3f}.",
-                first_true(signs, WEIGHT_SCALE),
+                min(misses, key=misses.__getitem__) if math.isfinite(sd) else WEIGHT_SCALE,
             )
         # No uniform draw lies past 1.74 sd; 8% of normal ones lie past 1.75.
         edge = 1.75 * allowed[int(np.argmin(errors))]
@@ -362,6 +363,8 @@ NOT_INT = Mistake("not an int", "Return a plain whole number.")
 
 def counts(env: Session, kind: str, a: int, b: int) -> None:
     """`kind` is "plain", "nested", "no bias" or "batch norm"."""
+    if kind != "plain":
+        counts(env, "plain", a, b)  # or the layout would be blamed for a plain miscount
     try:
         got = probes.count(env, kind, a, b)["values"]
     except Raised as error:
@@ -476,7 +479,7 @@ def follows_gradient(env: Session, rows: int, batch: int, factor: float = 1) -> 
             continue
         number += 1
         seen = f"Step {number} came without a backward pass before it."
-        expect(before["event"] == "backward", seen, STEP_TOO_EARLY)
+        expect(before["event"] == "backward", seen, STEP_COUNT if number > 1 else STEP_TOO_EARLY)
         at = row_numbers(X, before["x"])
         out, target, slope = X[at] @ before["weight"].T, y[at], 2 * X[at] / len(at)
         wanted = (out - factor * target).T @ slope

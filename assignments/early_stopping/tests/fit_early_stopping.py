@@ -14,7 +14,7 @@ def test_calls(env):
 
 @test_case(name="Returns the best and the last epoch", points=2, hidden=False)
 def test_epochs(env):
-    judges.reports_epochs(env, [0.8, 0.7, 0.5, 0.75, 0.9, 0.6, 0.65], best=3)
+    judges.reports_epochs(env, judges.BUMPY, best=3)
     judges.reports_epochs(env, [0.5], best=1)
     judges.reports_early_stop(env, best=3, patience=2)
 

@@ -15,4 +15,4 @@ def test_lowest(env):
 
 @test_case(name="Takes the earliest of equal errors", points=1, hidden=False)
 def test_tie(env):
-    judges.picks(env, [0.9, 0.6, 0.8, 0.6, 0.7], best=2)
+    judges.picks(env, [0.8, 0.6, 0.9, 0.6, 0.7], best=2)

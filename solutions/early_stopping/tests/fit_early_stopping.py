@@ -54,10 +54,7 @@ def test_hidden_mixed(env):
     for patience in (1, 2, 2, 3, 3, 4, 5):
         errors = (rng.integers(0, 5, 14) - np.arange(14) // 2 + 8) / 8
         errors[1:][rng.random(13) < 0.15] = math.nan
-        best, last = replayed(errors, patience)
-        run = judges.fit(env, errors.tolist(), patience)
-        judges.expect_epochs(run, best, last, judges.SOME_RULE)
-        expect(run["weights"] == [best], "Another epoch's weights were left.", judges.SOME_RULE)
+        judges.follows_all_rules(env, errors.tolist(), patience, *replayed(errors, patience))
 
 
 @test_case(name="Stops other real runs", points=1, hidden=True)
