@@ -474,12 +474,13 @@ def follows_gradient(env: Session, rows: int, batch: int, factor: float = 1) -> 
     history = epochs[0] + epochs[1]
     expect(events(history, "step"), "The optimizer never stepped.", NO_STEP)
     earlier, number = np.zeros((1, X.shape[1])), 0
-    for before, step in zip([{"event": "step"}, *history], history, strict=False):
+    for before, step in zip([None, *history], history, strict=False):
         if step["event"] != "step":
             continue
         number += 1
         seen = f"Step {number} came without a backward pass before it."
-        expect(before["event"] == "backward", seen, STEP_COUNT if number > 1 else STEP_TOO_EARLY)
+        if before is None or before["event"] != "backward":
+            raise Failure(seen, STEP_COUNT if number > 1 else STEP_TOO_EARLY)
         at = row_numbers(X, before["x"])
         out, target, slope = X[at] @ before["weight"].T, y[at], 2 * X[at] / len(at)
         wanted = (out - factor * target).T @ slope
