@@ -1,6 +1,6 @@
 from otter.test_files import test_case
 
-from reglab.topics.model_selection import judges
+from reglab.topics.model_selection.judges import stopping
 
 OK_FORMAT = False
 name = "stopping_epoch"
@@ -8,29 +8,29 @@ name = "stopping_epoch"
 
 @test_case(name="Stops when patience runs out", points=2, hidden=False)
 def test_stops(env):
-    judges.stops_on_time(env)
+    stopping.stops_on_time(env)
 
 
 @test_case(name="An improvement restores all the patience", points=1, hidden=False)
 def test_resets(env):
-    judges.waits_afresh(env)
+    stopping.waits_afresh(env)
 
 
 @test_case(name="Ends with the curve if patience lasts", points=1, hidden=False)
 def test_runs_out(env):
-    judges.ends_with_the_curve(env)
+    stopping.ends_with_the_curve(env)
 
 
 @test_case(name="Only a strictly higher score is an improvement", points=1, hidden=False)
 def test_ties(env):
-    judges.needs_a_strict_gain(env)
+    stopping.needs_a_strict_gain(env)
 
 
 @test_case(name="NaN is not an improvement", points=1, hidden=False)
 def test_nan(env):
-    judges.survives_nan(env)
+    stopping.survives_nan(env)
 
 
 @test_case(name="Takes scores of any sign and size", points=1, hidden=False)
 def test_any_scale(env):
-    judges.takes_any_scores(env)
+    stopping.takes_any_scores(env)

@@ -1,6 +1,6 @@
 from otter.test_files import test_case
 
-from reglab.topics.model_selection import judges
+from reglab.topics.model_selection.judges import decoder
 
 OK_FORMAT = False
 name = "train_decoder"
@@ -10,4 +10,4 @@ name = "train_decoder"
     name="Practice: reaches the threshold on the lesson's validation trials", points=0, hidden=False
 )
 def test_practice(env):
-    judges.decodes(env)
+    decoder.decodes(env)

@@ -1,6 +1,6 @@
 from otter.test_files import test_case
 
-from reglab.topics.penalties import judges
+from reglab.topics.penalties.judges import sparsity
 
 OK_FORMAT = False
 name = "sparsity"
@@ -8,19 +8,19 @@ name = "sparsity"
 
 @test_case(name="Gives the share of zeros in one layer", points=1, hidden=False)
 def test_share(env):
-    judges.counts_zeros(env, "layer")
+    sparsity.counts_zeros(env, "layer")
 
 
 @test_case(name="Pools weights and biases", points=1, hidden=False)
 def test_network(env):
-    judges.counts_zeros(env, "network")
+    sparsity.counts_zeros(env, "network")
 
 
 @test_case(name="Counts exact zeros only", points=1, hidden=False)
 def test_exact(env):
-    judges.counts_zeros(env, "network", tiny=True)
+    sparsity.counts_zeros(env, "network", tiny=True)
 
 
 @test_case(name="Counts every parameter of any model", points=1, hidden=False)
 def test_any_model(env):
-    judges.counts_zeros(env, "nested")
+    sparsity.counts_zeros(env, "nested")

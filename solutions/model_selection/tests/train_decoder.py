@@ -1,6 +1,6 @@
 from otter.test_files import test_case
 
-from reglab.topics.model_selection import judges
+from reglab.topics.model_selection.judges import decoder
 
 OK_FORMAT = False
 name = "train_decoder"
@@ -8,9 +8,9 @@ name = "train_decoder"
 
 @test_case(name="Gets halfway from guessing to the threshold", points=1, hidden=True)
 def test_halfway(env):
-    judges.decodes_halfway(env)
+    decoder.decodes_halfway(env)
 
 
 @test_case(name="Reaches the threshold on trials that you have not seen", points=2, hidden=True)
 def test_threshold(env):
-    judges.decodes(env)
+    decoder.decodes(env)

@@ -1,6 +1,6 @@
 from otter.test_files import test_case
 
-from reglab.topics.penalties import judges
+from reglab.topics.penalties.judges import norms, samples
 
 OK_FORMAT = False
 name = "l1_norm"
@@ -8,19 +8,19 @@ name = "l1_norm"
 
 @test_case(name="Right value for other weights", points=1, hidden=True)
 def test_other_layer(env):
-    judges.has_value(env, judges.l1, "layer")
+    norms.has_value(env, samples.l1, "layer")
 
 
 @test_case(name="Right value for other models", points=3, hidden=True)
 def test_other_models(env):
-    judges.has_value(env, judges.l1, "network", "nested")
+    norms.has_value(env, samples.l1, "network", "nested")
 
 
 @test_case(name="Right gradients for other models", points=2, hidden=True)
 def test_other_gradients(env):
-    judges.has_gradient(env, judges.l1, "nested")
+    norms.has_gradient(env, samples.l1, "nested")
 
 
 @test_case(name="A finite gradient reaches every parameter of another model", points=2, hidden=True)
 def test_other_zeros(env):
-    judges.has_gradient(env, judges.l1, "network", zeros=True)
+    norms.has_gradient(env, samples.l1, "network", zeros=True)
