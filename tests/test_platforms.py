@@ -9,9 +9,11 @@ from types import SimpleNamespace
 import nbformat
 import pytest
 from nbgrader.api import Gradebook
+from nbgrader.utils import determine_grade
 
 from autograder.course.kit import read_files
 from autograder.release import find_leaks
+from autograder.release.shipped.grading_steps import RequirePoints
 from tests import platforms
 from tests.platforms import answered, partly_wrong, read, run, tagged
 from tests.support import autograder, read_grades
@@ -34,7 +36,7 @@ def stripped(notebook):
 def awkward(notebook):
     """Each of these changes would give or cost all of a cell's points under plain nbgrader."""
     first, second = tagged(notebook, "exercise")[:2]
-    first.source += f"\n\ndef {first.metadata.nbgrader.grade_id[5:]}(*_): raise SystemExit('<b>')"
+    first.source += f"\n\ndef {first.metadata.nbgrader.grade_id[5:]}(*_): exit('<b>')"
     second.source = "import warnings; warnings.warn('loud')\n" + second.source
     second.source += "\nget_ipython().ast_node_interactivity = 'all'"
     graded = [cell for cell in notebook.cells if "reglab.hosts.nbgrader" in cell.source]
@@ -178,7 +180,16 @@ def test_nbgrader_shows_students_nothing_hidden(term, autograded, course):
     own_work = ("holds the solution of", "holds the model answer", "holds the rubric")
     assert any(own_work[0] in leak for leak in leaks("feedback/solved/*/*.html"))
     assert all(any(words in leak for words in own_work) for leak in leaks("feedback/**/*"))
-    assert not [leak for leak in leaks("feedback/colab/**/*") if own_work[0] not in leak]
+    assert all(own_work[0] in leak for leak in leaks("feedback/colab/**/*"))
+
+
+@pytest.mark.parametrize(("value", "points"), [(None, 0), ("'done'", 0), ("-1.0", 0), ("2.5", 2.5)])
+def test_an_nbgrader_cell_without_a_number_gives_no_points(value, points):
+    marks = {"grade": True, "solution": False, "points": 5}
+    cell = nbformat.v4.new_code_cell(metadata={"nbgrader": marks})
+    if value:
+        cell.outputs = [nbformat.v4.new_output("execute_result", {"text/plain": value})]
+    assert determine_grade(RequirePoints().preprocess_cell(cell, {}, 0)[0]) == (points, 5)
 
 
 def test_nbgrader_validate_names_only_what_fails(term, tmp_path):

@@ -2,10 +2,23 @@
 
 import base64
 import json
+import sys
 from pathlib import Path
+from typing import Any
 
 from reglab.checks.cases import Outcome
+from reglab.checks.local import LocalSession
 from reglab.checks.session import Secrets
+from reglab.manifest import Exercise
+
+
+def grading_session(
+    namespace: dict[str, Any], exercise: Exercise, secrets: Secrets
+) -> LocalSession:
+    for name in ("exit", "quit"):  # IPython's own would end the kernel, and all later exercises
+        if type(namespace.get(name)).__module__.startswith("IPython"):
+            namespace[name] = sys.exit
+    return LocalSession(namespace, exercise, secrets)
 
 
 def read_secrets(path: Path) -> Secrets:

@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from reglab.checks.cases import load_cases, run_case
-from reglab.checks.local import LocalSession
-from reglab.hosts import explain, read_secrets
+from reglab.hosts import explain, grading_session, read_secrets
 from reglab.manifest import homework
 from reglab.notebook import callers_namespace, public_report
 
@@ -28,7 +27,7 @@ def _grade(name: str, namespace: dict[str, Any]) -> float:
     folder = Path(os.environ["REGLAB_HIDDEN"]) / homework().name
     cases = load_cases(json.loads((folder / "tests.json").read_bytes())[name])
     secrets = read_secrets(folder / "secrets.json")
-    session = LocalSession(namespace, homework().exercises[name], secrets)
+    session = grading_session(namespace, homework().exercises[name], secrets)
     outcomes = [run_case(case, session) for case in cases if case.points]
     for outcome in outcomes:
         verdict = "Passed" if outcome.passed else "Failed"

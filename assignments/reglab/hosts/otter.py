@@ -8,7 +8,7 @@ from reglab.checks.cases import Case, run_case
 from reglab.checks.local import LocalSession
 from reglab.checks.runner import is_stub
 from reglab.checks.session import Secrets
-from reglab.hosts import explain
+from reglab.hosts import explain, grading_session
 from reglab.manifest import Exercise, homework
 
 
@@ -18,7 +18,7 @@ class CaseFailed(AssertionError):
 
 def adapt(file: dict[str, Any], secrets: Secrets | None = None) -> None:
     """Wrap the cases among a test file's globals. With `secrets`, skip the practice cases."""
-    otter: Any = sys.modules.get("otter.test_files")
+    otter = sys.modules.get("otter.test_files")
     if otter is None or file.get("test_case") is not otter.test_case:
         return  # the notebook's own `check` is reading the file
     _quote_no_source(otter.ExceptionTestFile)
@@ -28,14 +28,14 @@ def adapt(file: dict[str, Any], secrets: Secrets | None = None) -> None:
     def wrap(case: Case, first: bool) -> Any:
         def run(env: dict[str, Any]) -> None:
             if first:
-                sessions[:] = [LocalSession(env, exercise, secrets or Secrets())]
+                sessions[:] = [grading_session(env, exercise, secrets or Secrets())]
             outcome = run_case(case, sessions[0])
             if not outcome.passed:
                 raise CaseFailed(html.escape(explain(outcome), quote=False))
 
         return run
 
-    declared = {name: each for name, each in file.items() if isinstance(each, otter.test_case)}
+    declared = {name: each for name, each in file.items() if type(each) is otter.test_case}
     for name in [name for name, each in declared.items() if secrets and not each.points]:
         del file[name], declared[name]
     for number, each in enumerate(declared.values()):
