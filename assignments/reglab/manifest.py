@@ -20,6 +20,18 @@ class Exercise:
     cpu_seconds: float
     threshold: float | None
 
+    @property
+    def unchecked(self) -> str:
+        if not self.public_points:
+            return (
+                f"This is practice. All {self.points:g} points stay unchecked until grading runs "
+                "the same checks on other data."
+            )
+        return (
+            f"The public checks leave {round(self.points - self.public_points, 1):g} of "
+            f"{self.points:g} points unchecked: grading tries the same rules on other inputs."
+        )
+
     def public_tests(self) -> str:
         return (HOME / self.tests).read_text(encoding="utf-8")
 

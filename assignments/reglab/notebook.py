@@ -49,11 +49,8 @@ class Report:
 
     @property
     def footer(self) -> str:
-        total = self.exercise.points
-        unchecked = round(total - self.exercise.public_points, 2)
-        return (
-            f"The public checks leave {unchecked:g} of this exercise's {total:g} points unchecked."
-        )
+        advice = "Start with the first: the others may follow from it. " * (len(self.problems) > 1)
+        return advice + self.exercise.unchecked
 
     @property
     def problems(self) -> list[Outcome]:

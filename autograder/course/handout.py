@@ -17,12 +17,12 @@ This homework has {exercises} exercises ({exercise_points:g} points) and {questi
 questions ({question_points:g} points). It runs on an ordinary CPU; do not move anything to a GPU.
 
 - **Exercises.** Replace `raise NotImplementedError` with your code, and keep the name and the \
-arguments. The docstring is the whole contract. Work from the arguments, not from variables that \
+arguments (you may add optional ones). The docstring is the whole contract. Work from the arguments, not from variables that \
 other cells made.
 - **Checks.** Run the `check` cell under each exercise. It runs the *public* checks. Grading adds \
 hidden checks, which apply the same rules to other inputs.
-- **Given cells** are marked. Run them as they are. An experiment waits until the exercises it \
-needs are written; then change it as you like.
+- **Given cells** are marked. Run them as they are. An experiment is skipped until the exercises \
+that it needs are written; run it again then, and change it as you like.
 - **Written questions.** Double-click the answer cell, keep its bold label, and write under it.
 - Add cells of your own freely, but do not reuse an exercise's name for something else: the last \
 definition in the notebook is the one that is graded."""
@@ -35,7 +35,7 @@ fresh process, lists what is still blank, and makes the file to hand in."""
 
 LABELS = {
     "given": "# Given: run this cell as it is.",
-    "demo": "# Given: an experiment. Run it, then vary it.",
+    "demo": "# Given: an experiment.",
 }
 
 

@@ -13,6 +13,7 @@ from torch.utils.data import DataLoader, TensorDataset
 # Imported once some submission needs them, since every module makes each later fork slower.
 ON_DEMAND = {
     "sklearn": ("sklearn.preprocessing", "sklearn.metrics", "sklearn.model_selection"),
+    "scipy": ("scipy.special", "scipy.stats"),
     "pandas": ("pandas",),
     "matplotlib": ("matplotlib.pyplot",),
     "tqdm": ("tqdm.auto",),

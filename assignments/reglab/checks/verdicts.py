@@ -63,7 +63,10 @@ def close(actual: ArrayLike, wanted: ArrayLike, rtol: float = 1e-4, atol: float 
 
 # Mistakes that any exercise can show.
 NO_RETURN = Mistake("missing return", "A function that ends without `return` gives back None.")
-WRONG_TYPE = Mistake("wrong return type", "The docstring says what kind of value to return.")
+WRONG_TYPE = Mistake(
+    "wrong return type",
+    "The docstring says what to return. `.item()` turns a one-value tensor into a number.",
+)
 NAME_REUSED = Mistake(
     "name reused",
     "A later line uses the exercise's name for something else, and the last one counts. "

@@ -51,9 +51,7 @@ def _attempted_case(otter: Any, exercise: Exercise) -> Any:
         if exercise.name not in env or is_stub(env[exercise.name]):
             raise CaseFailed("Not attempted.")
 
-    hidden = round(exercise.points - exercise.public_points, 2)
-    note = f"The public checks leave {hidden:g} of {exercise.points:g} points unchecked."
-    return otter.test_case("Attempted", points=0, success_message=note)(run)
+    return otter.test_case("Attempted", points=0, success_message=exercise.unchecked)(run)
 
 
 def _quote_no_source(test_file: Any) -> None:
