@@ -100,6 +100,8 @@ def test_handed_out_solutions_are_allowed_in_that_homework_alone(course, hw1, hw
     assert find_leaks(course, files) == []
     assert find_leaks(course, files | {"hw1/hw1.ipynb": files["hw2/hw2.ipynb"]})
     assert found(course, topic.exercises[0].hidden_tests, "hw2/notes.txt")
+    for kept in (each for each in hw1.exercises if each.topic != topic.name):
+        assert f"the solution of {kept.name}" in found(course, kept.solution, "hw2/notes.txt")
 
 
 @pytest.fixture

@@ -6,7 +6,8 @@ Text is compared as runs of words, so layout, quoting and small edits do not hid
 import ast
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
 
 from autograder.course.kit import Files, hidden_data
 from autograder.course.model import Course, Exercise, Homework
@@ -34,9 +35,16 @@ class Secret:
 
 def find_leaks(course: Course, files: Files) -> list[str]:
     """One line for each thing found. A copy of a file that was already searched is not listed."""
-    secrets = [secret for secret in _secrets(course) if secret.is_telling]
-    data = list(_hidden_data(course))
+    secrets, data = list(_secrets(course)), list(_hidden_data(course))
     searched: dict[frozenset[str], set[bytes]] = {}
+
+    @cache
+    def secret_despite(allowed: frozenset[str]) -> list[Secret]:
+        """A solution may resemble one that is handed out. Only what it adds is secret then."""
+        given = {run for each in secrets if each.solution_of in allowed for run in each.runs}
+        rest = [replace(secret, runs=secret.runs - given) for secret in secrets]
+        return [secret for secret in rest if secret.is_telling]
+
     leaks = []
     for path, content in files.items():
         allowed = _handed_out(course, path)
@@ -44,9 +52,8 @@ def find_leaks(course: Course, files: Files) -> list[str]:
             runs = _runs(_prose(layer))
             found = [
                 secret.what
-                for secret in secrets
-                if secret.solution_of not in allowed
-                and len(secret.runs & runs) >= LEAKED_SHARE * len(secret.runs)
+                for secret in secret_despite(allowed)
+                if len(secret.runs & runs) >= LEAKED_SHARE * len(secret.runs)
             ]
             found += [what for what, hidden, rows in data if _holds_data(layer, hidden, rows)]
             if any(_holds_seed(layer, homework.secret) for homework in course.homeworks):
