@@ -57,9 +57,9 @@ def is_stub(answer: object) -> bool:
         return bool(methods) and all(map(is_stub, methods))
     if not inspect.isfunction(answer):
         return False
-    names = set(answer.__code__.co_names) - {"super", "__init__"}
-    returns = any(step.opname.startswith("RETURN") for step in dis.get_instructions(answer))
-    return names == {"NotImplementedError"} and not returns
+    if set(answer.__code__.co_names) - {"super", "__init__"} != {"NotImplementedError"}:
+        return False
+    return not any(step.opname.startswith("RETURN") for step in dis.get_instructions(answer))
 
 
 def describe_error(error: BaseException, namespace: dict[str, Any]) -> dict[str, Any]:

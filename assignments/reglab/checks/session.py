@@ -160,6 +160,8 @@ class Session(ABC):
                 seen = f"Your code was stopped after {self.exercise.cpu_seconds:g} seconds{place}"
                 return Halted(seen, verdicts.ENDLESS)
         kind = reply["kind"] if hasattr(builtins, reply["kind"]) else "Exception"
+        if kind == "NotImplementedError" and not detail:  # torch's own come with a reason
+            return Raised(kind, detail, place, verdicts.UNFINISHED)
         return Raised(kind, detail, place, _common_mistake(f"{kind} {detail}"))
 
 

@@ -80,6 +80,7 @@ GPU = Mistake("hard-wired GPU", "Grading runs on a CPU. Leave tensors and models
 UNDEFINED = Mistake(
     "undefined name", "Check the spelling, and work from the arguments, not from other cells."
 )
+UNFINISHED = Mistake("stub line left in", "Remove `raise NotImplementedError` once you are done.")
 CRASH = Mistake("crash", "The code ended the Python process instead of returning.")
 DENIED = Mistake(
     "outside the sandbox",
