@@ -18,17 +18,17 @@
 def accuracy(model: nn.Module, X: torch.Tensor, y: torch.Tensor) -> float:
     """Return the fraction of the rows of X for which the model's highest score is for class `y`.
 
-    `model(X)` gives one row of scores per trial, for two or more classes. `y` is 1-D, and holds
-    one or more class numbers. Run the model in eval mode; you may leave it in either mode. The
-    result is a Python float from 0 to 1, not rounded.
+    X has one or more rows. `model(X)` scores two or more classes for each, and `y` is 1-D, with one
+    class number per row. The model arrives with all its layers in one mode. Run it in eval mode;
+    you may leave it in either. The result is a Python float from 0 to 1, not rounded.
     """
     raise NotImplementedError
 
 
 # %% [markdown]
 # `nn.Dropout(p)` regularizes without any penalty. In training mode it zeroes each value with
-# probability `p` and scales the others up to make good the loss, so that no hidden unit can count
-# on another. In eval mode it does nothing.
+# probability `p` and divides the others by `1 - p`, which keeps the average the same. So no hidden
+# unit can count on another. In eval mode it does nothing.
 
 
 # %% tags=["exercise"]
@@ -81,8 +81,8 @@ if ready(*TRAINING_TOOLS):
 # weight than the weight can earn, and the network *collapses* to guessing. Training accuracy is
 # perfect over most of the range, so it cannot tell you where to stand.
 #
-# Now automate the choice. Where validation cannot tell two strengths apart, prefer the stronger:
-# it gives the simpler model.
+# Now automate the choice. If two strengths get exactly the same validation score, prefer the
+# stronger: it gives the simpler model.
 
 
 # %% tags=["exercise"]
@@ -95,9 +95,10 @@ def choose_strength(
     """Return `(strength, test_score)` for the strength whose model validates best.
 
     `fit(strength)` trains and returns a new model; call it once for each strength.
-    `validate(model)` and `test(model)` return scores of any sign, and higher is better. If
-    validation scores tie, the larger strength wins. Call `test` just once, on the winning model.
-    `strengths` holds one or more different values, 0 or above, in any order.
+    `validate(model)` and `test(model)` return finite scores of any sign and size; higher is better.
+    If validation scores are equal (float32 is precise enough), the larger strength wins. Call
+    `test` just once, on the winning model. `strengths` holds one or more different values, 0 or
+    above, in any order.
     """
     raise NotImplementedError
 
@@ -113,6 +114,9 @@ if ready(*TRAINING_TOOLS, "choose_strength"):
     print(f"Validation chose L1 at {chosen}. Its accuracy on the test trials is {test_score:.3f}.")
 
 # %% [markdown]
+# That score is honest because it played no part in the choice. If you rerun this with other
+# settings and choose by it, it is no longer a test score.
+#
 # ### Dropout, and both penalties together
 #
 # One run proves little: another seed gives other starting weights, and another score. Here each
@@ -170,11 +174,11 @@ if ready(*TRAINING_TOOLS):
 def stopping_epoch(scores: list[float], patience: int) -> tuple[int, int]:
     """Replay early stopping on a recorded curve, and return `(best_epoch, last_epoch)`.
 
-    `scores` has one score per epoch, of any sign, and higher is better. Epochs count from 1. An
-    epoch is an improvement only if its score is strictly higher, by however little, than the best
-    so far. A tie or a NaN is not one; the first score that is not NaN is. The run stops after
-    `patience` (1 or more) epochs in a row without an improvement, or else at the end of the curve.
-    `best_epoch` is the last improvement up to that point. You may assume that there is one.
+    `scores` has one score per epoch, finite or NaN, of any sign; higher is better. Epochs count
+    from 1. An epoch is an improvement only if its score is strictly higher, by however little, than
+    the best so far. A tie or a NaN is not one; the first score that is not NaN is. The run stops
+    after `patience` (1 or more) epochs in a row without an improvement, or else at the end of the
+    curve. `best_epoch` is the last improvement up to that point. You may assume that there is one.
     """
     raise NotImplementedError
 
@@ -191,9 +195,8 @@ if ready(*TRAINING_TOOLS, "stopping_epoch"):
     patiences, rows = (3, 20, 40), {}
     for ax, patience in zip(panels(*(f"Patience {n}" for n in patiences)), patiences, strict=True):
         best, last = stopping_epoch(list(curve), patience)
-        plot_curves(
-            ax, {"two hidden layers": curve}, "validation accuracy", {"best": best, "stop": last}
-        )
+        ax.plot(best, curve[best - 1], "o", color="C3", zorder=3, label=f"best: {best}")
+        plot_curves(ax, {"two hidden layers": curve}, "validation accuracy", {"stop": last})
         ax.axvspan(last, len(curve), color="0.5", alpha=0.15)
         rows[f"patience {patience}"] = {
             "best epoch": best,
@@ -201,6 +204,12 @@ if ready(*TRAINING_TOOLS, "stopping_epoch"):
             "accuracy kept": curve[best - 1],
         }
     show_table(rows)
+
+# %% [markdown]
+# The curve does not settle, and you may see a deep dip late in the run. At a fixed learning rate,
+# Adam keeps taking sizeable steps, and dropout makes them noisy. Now and then they put weight back
+# on neurons that carry only noise, and the penalty needs many epochs to clear it away. So the last
+# epoch need not be a good one.
 
 # %% [markdown] question="patience"
 # The shaded epochs would never have been run. What does each of the three patiences keep, and what
@@ -214,8 +223,9 @@ if ready(*TRAINING_TOOLS, "stopping_epoch"):
 # other answers. Your decoder needs an accuracy of **<<threshold:train_decoder>>** on trials that
 # you have never seen. Getting halfway there from guessing earns a third of the points.
 #
-# - Start from the recipe that won above. On the simulated counts, dropout, ridge or early stopping
-#   alone will not get there. Stay shallow: a deeper network collapses at a lower strength.
+# - Start from the recipe that won above. On the simulated counts a good recipe scores above 0.9,
+#   and dropout, ridge or early stopping alone will not reach the threshold. Stay shallow: a deeper
+#   network collapses at a lower strength.
 # - A penalty needs steps to act. With a lower learning rate, train for longer. If you stop early,
 #   be patient: you get few validation trials, so their curve is noisy.
 # - Write your own loop over the arguments. `train_on_lesson_data` will not do: the neurons and the
@@ -231,8 +241,9 @@ def train_decoder(
     """Return a trained model whose accuracy on new trials is at least <<threshold:train_decoder>>.
 
     The arguments are the lesson's training trials and up to 78 of its validation trials: scaled
-    float32 rows, and 1-D class numbers from 0. Trials, neurons and class numbers are shuffled, so
-    learn from the arguments alone. The model will be called in eval mode on rows like these, and
-    must give one score per class for each. Take at most 60 seconds of CPU time; a few are plenty.
+    float32 rows, and 1-D class numbers from 0. The neurons are reordered and the classes
+    renumbered, the same way in every split, so learn from the arguments alone. The model will be
+    called in eval mode on rows like these, and must give one score per class for each. Take at
+    most 60 seconds of CPU time; a few are plenty.
     """
     raise NotImplementedError

@@ -43,10 +43,15 @@ def score(student: Student, scores: np.ndarray, y: np.ndarray, fickle: bool) -> 
 
 
 class LinearTrace(TorchFunctionMode):
-    """Records every linear layer that runs, however the model calls it."""
+    """Records every linear layer that runs, however the model calls it.
 
-    def __init__(self, model: nn.Module) -> None:
+    Each layer's output is replaced by seeded noise. So about half of the units are active, and some
+    are large, whatever weights the model starts with.
+    """
+
+    def __init__(self, model: nn.Module, seed: int) -> None:
         super().__init__()
+        self.noise = torch.Generator().manual_seed(seed)
         self.known = {id(parameter) for parameter in model.parameters()}
         self.weights: list[torch.Tensor] = []
         self.layers: list[dict[str, Any]] = []
@@ -57,6 +62,7 @@ class LinearTrace(TorchFunctionMode):
         result = func(*args, **(kwargs or {}))
         if func is F.linear:
             given = dict(zip(("input", "weight", "bias"), args, strict=False)) | (kwargs or {})
+            result = 10 * torch.randn(result.shape, generator=self.noise, dtype=result.dtype)
             layer = {"in": array(given["input"]), "out": array(result)}
             self.layers.append(
                 layer
@@ -71,16 +77,25 @@ class LinearTrace(TorchFunctionMode):
 
 
 @probe()
-def trace(student: Student, arguments: list[Any], X: np.ndarray, modes: list[bool]) -> list[Any]:
+def trace(
+    student: Student, arguments: list[Any], X: np.ndarray, modes: list[bool], seed: int
+) -> list[Any]:
     """Build one classifier, and run it once in each mode (True for training)."""
     model, seen = module(student.answer(*arguments)), []
     for training in modes:
         model.train(training)
-        with LinearTrace(model) as traced:
+        with LinearTrace(model, seed) as traced:
             out = array(model(torch.tensor(X)))
         shapes = [list(each.shape) for each in model.parameters()]
         seen.append({"layers": traced.layers, "out": out, "shapes": shapes})
     return seen
+
+
+@probe()
+def shared_parameters(student: Student, arguments: list[Any]) -> int:
+    """How many parameter tensors two classifiers built alike have in common."""
+    first, second = (set(module(student.answer(*arguments)).parameters()) for _ in range(2))
+    return len(first & second)
 
 
 class Fitted(nn.Module):

@@ -52,6 +52,8 @@ left, right = panels(
 image = left.imshow(
     data.raw_train[data.y_train.argsort().numpy(), :200], aspect="auto", cmap="Greys", vmax=10
 )
+for boundary in np.bincount(data.y_train).cumsum()[:-1]:
+    left.axhline(boundary - 0.5, color="C3", linewidth=1)
 left.figure.colorbar(image, label="spikes", extend="max")
 left.set(xlabel="neuron (the first 200 at most)", ylabel="training trial")
 right.hist(data.raw_train.mean(axis=0), bins=40, log=True)
@@ -59,6 +61,9 @@ right.set(xlabel="mean spikes per trial", ylabel="neurons")
 left.grid(False)
 
 # %% [markdown]
+# The red lines divide the classes. You cannot tell them apart by eye: the stripes are neurons that
+# fire a lot whatever the stimulus.
+#
 # ### Two ways to measure a network
 #
 # Write all of a model's parameters, weights and biases alike, as one long vector $\theta$. There
@@ -71,7 +76,9 @@ left.grid(False)
 # looks fine when printed, and does nothing in training.
 #
 # Books and libraries differ on the details: some leave out the biases, some average, and many say
-# "L2" for the sum of squares. In this homework, the docstring decides.
+# "L2" for the sum of squares. In this homework, the docstring decides. Throughout, all
+# parameters are trainable, one that two layers share counts once, and a "scalar tensor" is any
+# tensor with one element. An epsilon of 1e-8 or less under a root is allowed, but never needed.
 
 
 # %% tags=["exercise"]
@@ -121,8 +128,8 @@ if ready("l1_norm", "l2_norm"):
 
 # %% [markdown]
 # Doubling the width doubles the L1 norm, and multiplies the L2 norm by about $\sqrt 2$. So a norm
-# compares two networks only if they have the same shape. In every comparison below, the arms share
-# their width, their optimizer and their starting weights.
+# compares two networks only if they have the same shape. In every comparison below, the networks
+# share their width, their optimizer and their starting weights.
 #
 # ### Ridge, and training with a penalty
 #
@@ -141,9 +148,10 @@ if ready("l1_norm", "l2_norm"):
 def ridge_penalty(model: nn.Module, strength: float) -> torch.Tensor:
     """Return `strength / 2` times the sum of the squares of all parameters, biases included.
 
-    `strength` is 0 or more. `model` can be any module, and is left as it is. The result is a
-    scalar tensor. Calling `backward()` on it gives every parameter its gradient, which is finite
-    even where a value or a whole tensor is 0.
+    `model` can be any module, and is left as it is. The result is a scalar tensor. Calling
+    `backward()` on it gives every parameter its gradient, which is finite even where a value or a
+    whole tensor is 0. You may assume that some value is not 0. `strength` is 0 or more; at 0, a
+    constant tensor will do.
     """
     raise NotImplementedError
 
@@ -158,10 +166,10 @@ def penalized_step(
 ) -> None:
     """Take one step of `optimizer` on the mean cross-entropy over all of X, plus `penalty(model)`.
 
-    `model(X)` gives raw scores (logits), one row per trial, and `y` holds class numbers. `penalty`
-    already includes its strength: for example, `lambda m: 0.01 * l1_norm(m)`. The function is
-    called again and again, and one call's gradients must not leak into the next call's step. The
-    model arrives in training mode; do not put it in eval mode. What you return is ignored.
+    X has one or more rows. For each, `model(X)` gives raw scores (logits) and `y` a class number.
+    `penalty` already includes its strength, as in `lambda m: 0.01 * l1_norm(m)`, and may give a
+    constant tensor. One call's gradients must not leak into the next call's step. The model
+    arrives in training mode; do not put it in eval mode. What you return is ignored.
     """
     raise NotImplementedError
 
@@ -194,7 +202,7 @@ def train_on_lesson_data(network, l1=0.0, ridge=0.0, epochs=100, after_epoch=Non
 
 # %% tags=["demo"]
 if ready("l1_norm", "l2_norm", "ridge_penalty", "penalized_step"):
-    arms = {"no penalty": {}, "L1": {"l1": 0.003}, "ridge": {"ridge": 0.03}}  # vary the strengths
+    runs = {"no penalty": {}, "L1": {"l1": 0.003}, "ridge": {"ridge": 0.03}}  # vary the strengths
     trained, losses = {}, {}
 
     @torch.no_grad()
@@ -202,17 +210,17 @@ if ready("l1_norm", "l2_norm", "ridge_penalty", "penalized_step"):
         history["training"].append(F.cross_entropy(network(data.X_train), data.y_train).item())
         history["validation"].append(F.cross_entropy(network(data.X_valid), data.y_valid).item())
 
-    for ax, (arm, strengths) in zip(panels(*arms), arms.items(), strict=True):
+    for ax, (run, strengths) in zip(panels(*runs), runs.items(), strict=True):
         history = {"training": [], "validation": []}
-        trained[arm] = train_on_lesson_data(new_network(), **strengths, after_epoch=record_losses)
+        trained[run] = train_on_lesson_data(new_network(), **strengths, after_epoch=record_losses)
         plot_curves(ax, history, "cross-entropy, without the penalty")
         ax.axhline(math.log(data.n_classes), color="0.4", linestyle=":", label="equal chances")
         ax.legend(fontsize=9)
 
     show_table(
         {
-            arm: {"L1 norm": l1_norm(network).item(), "L2 norm": l2_norm(network).item()}
-            for arm, network in {"before training": new_network(), **trained}.items()
+            run: {"L1 norm": l1_norm(network).item(), "L2 norm": l2_norm(network).item()}
+            for run, network in {"before training": new_network(), **trained}.items()
         },
         digits=1,
     )
@@ -227,21 +235,23 @@ if ready("l1_norm", "l2_norm", "ridge_penalty", "penalized_step"):
 
 # %% tags=["demo"]
 if ready("l1_norm", "l2_norm", "ridge_penalty", "penalized_step"):
-    first_layers = {arm: network[0].weight.detach() for arm, network in trained.items()}
+    first_layers = {run: network[0].weight.detach() for run, network in trained.items()}
     reach = max(weights.abs().max().item() for weights in first_layers.values())
     for ax, weights in zip(panels(*first_layers), first_layers.values(), strict=True):
         ax.hist(weights.flatten().numpy(), bins=81, range=(-reach, reach), log=True)
         ax.set(xlabel="first-layer weight", ylabel="how many")
 
-    for ax, weights in zip(
-        panels(*first_layers, share_y=False), first_layers.values(), strict=True
-    ):
+    for ax, weights in zip(panels(*first_layers), first_layers.values(), strict=True):
         use = weights.abs().sum(dim=0).numpy()
         ax.plot(use, ".", color="0.6", markersize=3)
-        ax.set(xlabel="neuron", ylabel="total size of its weights", ylim=(0, None))
+        ax.set(xlabel="neuron", ylabel="total size of its weights")
         if len(data.strongly_tuned):
             ax.plot(data.strongly_tuned, use[data.strongly_tuned], "o", color="C3")
-            ax.figure.suptitle("Red: the neurons that the simulator made strongly tuned")
+            ax.figure.suptitle("Red: the neurons whose firing depends most on the stimulus")
+
+# %% [markdown]
+# With no penalty, a thin band lies near 0.45. Those neurons never fired, so their weights got no
+# gradient and kept their starting values. A penalty shrinks even those.
 
 # %% [markdown] question="shapes"
 # Compare the L1 and ridge networks in the two rows of plots above. How do their weights differ?
@@ -285,16 +295,16 @@ if ready("l2_norm", "ridge_penalty", "penalized_step"):
     ax.legend(fontsize=9)
 
 # %% [markdown] question="decay"
-# Two of the three curves lie on top of each other. Which two, and why? Why does the third network
-# stay so much larger at the same strength? A classmate found a good `weight_decay` for `Adam`, and
-# plans to reuse the number with `AdamW`. What do you tell them?
+# Work out $\eta\lambda$ for this run. By how much can AdamW's decay shrink a weight in 60 steps?
+# Why does the same strength do so much more in the other two runs? A classmate found a good
+# `weight_decay` for `Adam`, and plans to reuse the number with `AdamW`. What do you tell them?
 
 # %% [markdown]
 # ### Exact zeros
 #
 # L1 is famous for setting weights to zero, yet the tall bar in its histogram holds only weights
-# that are *near* zero. The pull is as strong on a tiny weight as on a large one, so a gradient step
-# jumps across zero, and the next one jumps back.
+# that are *near* zero. The pull is as strong on a tiny weight as on a large one, so gradient steps
+# overshoot zero. Pushed by the data too, the weight jitters around zero and never settles there.
 #
 # The cure is to split the step in two. First step on the cross-entropy alone. Then move each
 # weight towards zero by $\eta\lambda$, **stopping at zero** if it gets there. The second half is
@@ -346,6 +356,7 @@ if ready("l1_norm", "penalized_step", "soft_threshold", "sparsity"):
 
     left, right = panels("The life of one weight", "All the parameters", share_y=False)
     plot_curves(left, {method: path[:40] for method, path in paths.items()}, "value")
+    left.axhline(0, color="0.4", linewidth=0.8, zorder=1)
     plot_curves(right, zeros, "fraction that is exactly 0")
     show_table(rows)
 

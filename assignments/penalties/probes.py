@@ -14,6 +14,7 @@ BUFFER_VALUES = (0.0, 0.0, 1.0, 1.0, 0.0)  # a new BatchNorm1d(2)'s statistics a
 SHAPES: dict[str, dict[str, tuple[int, ...]]] = {
     "layer": {"0.weight": (2, 3)},
     "network": {"0.weight": (4, 5), "0.bias": (4,), "2.weight": (3, 4), "2.bias": (3,)},
+    "tied": {"0.weight": (3, 3), "0.bias": (3,), "2.bias": (3,)},
     "nested": {
         "gain": (3,),
         "body.0.weight": (2, 4),
@@ -42,6 +43,10 @@ def _build(layout: str) -> nn.Module:
         return nn.Sequential(nn.Linear(3, 2, bias=False))
     if layout == "network":
         return nn.Sequential(nn.Linear(5, 4), nn.ReLU(), nn.Linear(4, 3))
+    if layout == "tied":
+        first, second = nn.Linear(3, 3), nn.Linear(3, 3)
+        second.weight = first.weight
+        return nn.Sequential(first, nn.ReLU(), second)
     return Nested()
 
 
@@ -60,6 +65,14 @@ def _gradients(model: nn.Module) -> Values:
     return {name: array(p.grad) for name, p in model.named_parameters() if p.grad is not None}
 
 
+def _settings(model: nn.Module) -> dict[str, list[Any]]:
+    return {
+        "mode": [part.training for part in model.modules()],
+        "`.requires_grad`": [p.requires_grad for p in model.parameters()],
+        "`.grad`": [None if p.grad is None else p.grad.tolist() for p in model.parameters()],
+    }
+
+
 def _plain(result: object) -> np.ndarray:
     if isinstance(result, torch.Tensor):
         return array(result)
@@ -68,13 +81,17 @@ def _plain(result: object) -> np.ndarray:
 
 @probe()
 def evaluate(student: Student, layout: str, states: list[Values], extra: list[float]) -> list[Any]:
-    """Call the answer once for each state, always on the same model."""
+    """Call the answer once for each state, always on the same model. For the second call, the
+    model is in eval mode and has gradients."""
     model, seen = _build(layout), []
-    for values in states:
+    for call, values in enumerate(states):
+        model.train(call != 1)
+        for parameter in model.parameters():
+            parameter.grad = torch.ones_like(parameter) if call == 1 else None
+        before = _settings(model)
         result = _plain(student.answer(_fill(model, values), *extra))
-        trainable = all(parameter.requires_grad for parameter in model.parameters())
-        untouched = trainable and not _gradients(model)
-        seen.append({"value": result, "after": _read(model), "graph untouched": untouched})
+        changed = [name for name, now in _settings(model).items() if now != before[name]]
+        seen.append({"value": result, "after": _read(model), "changed": changed})
     return seen
 
 
@@ -101,29 +118,36 @@ class Watched(nn.Linear):
 
 @probe()
 def take_steps(
-    student: Student, start: Values, batches: list[Any], rate: float, quartic: float
+    student: Student, start: Values, batches: list[Any], rate: float, quartic: float | None
 ) -> list[Any]:
-    """Plain SGD on a linear model. The penalty is `quartic` times the sum of fourth powers."""
+    """Plain SGD on a linear model. The penalty is `quartic` times the sum of fourth powers,
+    or a constant if that is None."""
     layer = Watched(*start["weight"].shape[::-1])
     model = nn.Sequential(_fill(layer, start))
     optimizer = torch.optim.SGD(model.parameters(), rate)
+    optimizer.state[layer.weight]["momentum_buffer"] = torch.zeros_like(layer.weight)
     steps: list[None] = []
     optimizer.register_step_post_hook(lambda *_: steps.append(None))
 
     def penalty(given: nn.Module) -> torch.Tensor:
+        if quartic is None:
+            return torch.zeros(())
         return quartic * torch.stack([p.pow(4).sum() for p in given.parameters()]).sum()
 
     seen = []
     for X, y in batches:
         steps.clear()
         student.answer(model, torch.tensor(X), torch.tensor(y), optimizer, penalty)
-        seen.append({"after": _read(layer), "steps": len(steps), "modes": list(layer.modes)})
+        call = {"after": _read(layer), "steps": len(steps), "modes": list(layer.modes)}
+        seen.append(call | {"state kept": bool(optimizer.state.get(layer.weight))})
     return seen
 
 
 @probe()
 def shrink(student: Student, weights: np.ndarray, amount: float) -> Values:
     given = torch.tensor(weights)
+    if given.ndim == 3:  # the same values, laid out as a transposed tensor's are
+        given = given.mT.contiguous().mT
     return {"out": array(student.answer(given, amount)), "after": array(given)}
 
 

@@ -26,6 +26,9 @@ CUT_OFF = Mistake(
     "cut-off on the scores",
     "Raw scores are not probabilities. The highest wins, however low it is.",
 )
+SQUASHED = Mistake(
+    "scores squashed", "A sigmoid, tanh or clamp makes large scores equal. Compare the raw ones."
+)
 ALL_PAIRS = Mistake(
     "every pair compared",
     "A column compared with a 1-D tensor broadcasts to a square table. Keep both sides 1-D.",
@@ -38,7 +41,7 @@ BATCHES = Mistake(
 )
 PER_CLASS = Mistake(
     "balanced accuracy",
-    "You used the other convention. Here each row counts equally, not each class.",
+    "That is balanced accuracy. Here each row counts equally, not each class.",
 )
 FIXED_SHAPE = Mistake(
     "assumes a shape", "There may be one row, or two classes, or many. A bare `squeeze()` is risky."
@@ -71,7 +74,9 @@ class Scored:
     mistake: Mistake | None
 
 
-def _score(env: Session, rows: int, classes: int, hits: int, fickle: bool = False) -> Scored:
+def _score(
+    env: Session, rows: int, classes: int, hits: int, fickle: bool = False, shift: float = 0
+) -> Scored:
     """The last `hits` rows are right. In the others the label comes second, or last in row 0."""
     rng, row = env.rng(), np.arange(rows)
     y = (row**2 // 5 + rng.integers(classes)) % classes
@@ -80,7 +85,7 @@ def _score(env: Session, rows: int, classes: int, hits: int, fickle: bool = Fals
     scores = rng.uniform(-3, -2, (rows, classes))
     scores[row, predicted] += rng.uniform(1.1, 1.8, rows)
     scores[missed, y[missed]] = np.where(row[missed], -2, -4)
-    scores += 3 * (row[:, None] % 2)  # so that no fixed cut-off finds the winner
+    scores += shift + 3 * (row[:, None] % 2)  # so that no fixed cut-off finds the winner
     with explained(ACCURACY_ERRORS):
         seen = probes.score(env, scores.astype("f4"), y, fickle)
     shape = seen["value"].shape
@@ -117,6 +122,9 @@ def scores_any_size(env: Session) -> None:
         expect(seen.right, seen.said, FIXED_SHAPE)
     seen = _score(env, 1031, 3, hits=int(env.rng().integers(300, 400)))
     expect(seen.right, seen.said, BATCHES)
+    for shift in (30, -30):
+        seen = _score(env, 12, 3, hits=12, shift=shift)
+        expect(seen.right, f"The scores were all near {shift}. {seen.said}", SQUASHED)
 
 
 def _score_that_varies(env: Session, hits: int) -> Scored:

@@ -35,6 +35,10 @@ ZERO_SKIPPED = Mistake(
 TIE_BY_ORDER = Mistake(
     "tie broken another way", "Of equal scores, take the larger strength, wherever it stands."
 )
+NEAR_TIE = Mistake(
+    "small gap taken for a tie", "Only equal scores tie. Use no tolerance, rounding or bonus."
+)
+STOPS_AT_ONE = Mistake("1 taken for the top", "Scores have no upper limit. Try every strength.")
 PEEKS = Mistake(
     "test set used more than once", "Only the winner sees the test set, once, at the end."
 )
@@ -80,12 +84,17 @@ class Sweep:
         )
 
 
-def _sweep(env: Session, ranks: list[float], sizes: tuple[int, ...], shift: float = 0) -> Sweep:
-    """`ranks` orders the validation scores, and `sizes` the strengths. Test prefers place 2."""
+def _sweep(
+    env: Session, ranks: list[float], sizes: tuple[int, ...], shift: float = 0, scale: float = 0
+) -> Sweep:
+    """`ranks` orders the validation scores, and `sizes` the strengths. Test prefers place 2.
+
+    With a `scale`, the scores are just the ranks times that.
+    """
     rng, no_winner = env.rng(), STARTS_AT_ZERO if shift else OTHER_MODEL
     unit, base = int(rng.integers(4, 10)), rng.uniform(0.4, 0.5)
     strengths = [unit * 10**size / 1e6 if size else 0.0 for size in sizes]
-    valid = [round(base, 2) + shift + rank / 16 for rank in ranks]
+    valid = [rank * scale if scale else round(base, 2) + shift + rank / 16 for rank in ranks]
     test = [
         round(base, 2) + 0.003 + 0.01 * place + 0.3 * (place == 2) for place in range(len(ranks))
     ]
@@ -109,11 +118,14 @@ def chooses_on_validation(env: Session) -> None:
     _sweep(env, [1], (3,)).expect_choice(0, NOT_THE_BEST)
     _sweep(env, [1, 3, 2, 0], (1, 2, 3, 4), shift=-5).expect_choice(1, STARTS_AT_ZERO)
     _sweep(env, [3, 2, 1, 0], (0, 2, 3, 4)).expect_choice(0, ZERO_SKIPPED)
+    _sweep(env, [1, 3, 2, 1], (1, 2, 3, 4), scale=1).expect_choice(1, STOPS_AT_ONE)
 
 
 def prefers_the_stronger(env: Session) -> None:
     _ordinary_sweep(env).expect_choice(3, NOT_THE_BEST)
     _sweep(env, [3, 3, 1, 3, 0], (2, 4, 5, 3, 1)).expect_choice(1, TIE_BY_ORDER)
+    # Tiny scores rather than close ones, so that float32 can still tell them apart.
+    _sweep(env, [1, 3, 0, 2], (2, 3, 4, 5), scale=1e-18).expect_choice(1, NEAR_TIE)
 
 
 def tests_the_winner(env: Session) -> None:

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from reglab.checks import Mistake, Session, close, expect, values_picture
-from reglab.topics.penalties.judges.common import explained, shown
+from reglab.checks import Failure, Mistake, Session, close, expect, values_picture
+from reglab.topics.penalties.judges.common import attempting, explained, shown
 
 from .. import probes
 
@@ -26,6 +26,9 @@ SHARED_LAYER = Mistake(
     "one layer used twice",
     "Multiplying a list repeats the same object. Make a new layer each time.",
 )
+NOT_NEW = Mistake(
+    "network reused", "Build new layers on every call, or training one model changes the others."
+)
 UNREGISTERED = Mistake(
     "layers not registered",
     "An optimizer never sees layers that are kept in a plain list or made inside `forward`. "
@@ -35,7 +38,8 @@ EXTRA_PARAMETERS = Mistake(
     "extra parameters", "The Linear layers that run are the only ones needed."
 )
 NO_RELU = Mistake(
-    "ReLU missing", "Each hidden layer needs its ReLU, and no other activation or normalization."
+    "ReLU missing",
+    "Each hidden layer needs a plain ReLU, and no other activation or normalization.",
 )
 OUTPUT_CHANGED = Mistake(
     "output is not raw scores",
@@ -43,7 +47,7 @@ OUTPUT_CHANGED = Mistake(
 )
 NO_DROPOUT = Mistake("dropout missing", "Every hidden layer is followed by dropout at rate `p`.")
 KEEP_RATE = Mistake(
-    "p is the keep rate", "You used the other convention. `p` is the chance of dropping a value."
+    "p is the keep rate", "`p` is the chance of dropping a value, not of keeping it."
 )
 RATE_IGNORED = Mistake("rate not wired", "`p` has to reach every dropout layer, once, as it is.")
 NOT_RESCALED = Mistake(
@@ -69,9 +73,9 @@ def _trace(env: Session, depth: int, p: float, modes: list[bool], rows: int = 12
     rng = env.rng()
     inputs, classes, width = (int(rng.integers(low, low + 3)) for low in (8, 4, 24))
     arguments, X = [inputs, classes, width, depth, p], rng.normal(size=(rows, inputs)).astype("f4")
-    with explained(BUILD_ERRORS):
-        runs = probes.trace(env, arguments, X, modes)
     call = f"In `make_classifier{tuple(arguments)}`"
+    with attempting(call), explained(BUILD_ERRORS):
+        runs = probes.trace(env, arguments, X, modes, int(rng.integers(2**32)))
     for run in runs:
         flat = all(layer["in"].shape[:-1] == (rows,) for layer in run["layers"])
         expect(run["layers"], f"{call}, no Linear layer ran.", DEPTH)
@@ -95,6 +99,11 @@ def has_layers(env: Session, depths: tuple[int, ...]) -> None:
         built = sum(map(math.prod, run["shapes"]))
         seen = f"{call}, there are {built} parameters; there should be {size}."
         expect(built == size, seen, EXTRA_PARAMETERS)
+    arguments = [int(env.rng().integers(3, 9)), 2, 4, 1, 0.25]
+    call = f"`make_classifier{tuple(arguments)}`"
+    with attempting(f"In {call}"):
+        shared = probes.shared_parameters(env, arguments)
+    expect(not shared, f"Two calls of {call} gave networks that share parameters.", NOT_NEW)
 
 
 def _links(call: str, run: Any) -> list[tuple[np.ndarray, np.ndarray]]:
@@ -106,35 +115,38 @@ def _links(call: str, run: Any) -> list[tuple[np.ndarray, np.ndarray]]:
     return links
 
 
+def _ends_raw(run: Any) -> bool:
+    return close(run["out"], run["layers"][-1]["out"])
+
+
 def has_relus(env: Session) -> None:
     call, _, (run,), _ = _trace(env, 3, 0.0, [False])
-    rests = _rests(env)
     for number, (gave, got) in enumerate(_links(call, run), 1):
         worst = np.abs(got - gave.clip(min=0)).argmax()
         seen = f"{call}, hidden layer {number} gave {gave.flat[worst]:.3g}"
         seen += f" and the next layer got {got.flat[worst]:.3g}."
-        expect(close(got, gave.clip(min=0)), seen, NO_RELU if rests else ALWAYS_DROPS)
+        if not close(got, gave.clip(min=0)):
+            raise Failure(seen, NO_RELU if _rests(env) else ALWAYS_DROPS)
     last = run["layers"][-1]["out"]
     seen = f"{call}, the last layer's scores start {shown(last.ravel()[:3])}"
     seen += f" and the model's output starts {shown(run['out'].ravel()[:3])}."
-    expect(close(run["out"], last), seen, OUTPUT_CHANGED)
+    expect(_ends_raw(run), seen, OUTPUT_CHANGED)
 
 
 def drops_hidden_units(env: Session) -> None:
     rng = env.rng()
-    for p in (round(rng.uniform(0.1, 0.25), 2), round(rng.uniform(0.65, 0.8), 2)):
+    for p in (round(rng.uniform(0.2, 0.35), 2), round(rng.uniform(0.91, 0.95), 2)):
         call, X, (resting, run), _ = _trace(env, 3, p, [False, True], rows=120)
         layers = run["layers"]
         expect(close(layers[0]["in"], X), f"{call}, the inputs were changed.", MISPLACED_DROPOUT)
-        lost = resting["out"].all() and np.mean(run["out"] == 0) > 0.02
-        expect(not lost, f"{call}, some of the scores became 0.", MISPLACED_DROPOUT)
+        seen = f"{call}, the last layer's scores were changed in training mode."
+        expect(_ends_raw(run) or not _ends_raw(resting), seen, MISPLACED_DROPOUT)
         for number, (gave, got) in enumerate(_links(call, run), 1):
             _expect_dropout(env, f"{call}, after hidden layer {number}", gave, got, p)
 
 
 def _expect_dropout(env: Session, where: str, gave: np.ndarray, got: np.ndarray, p: float) -> None:
-    active = gave > 1e-6
-    expect(active.any(), f"{where}, no unit was active.", NO_RELU)
+    active = gave > 1e-3
     factors = got[active] / gave[active]
     share, sd = np.mean(factors == 0), math.sqrt(p * (1 - p) / factors.size)
     emptied = (~(got * active).any(axis=1)).sum()
@@ -165,11 +177,12 @@ def _expect_dropout(env: Session, where: str, gave: np.ndarray, got: np.ndarray,
 
 def _rests(env: Session) -> bool:
     _, _, (_, first, second), _ = _trace(env, 2, 0.4, [True, False, False])
-    return close(first["out"], second["out"])
+    ins = zip(first["layers"], second["layers"], strict=False)
+    return close(first["out"], second["out"]) and all(close(a["in"], b["in"]) for a, b in ins)
 
 
 def rests_in_eval_mode(env: Session) -> None:
-    expect(_rests(env), "In eval mode, the same inputs gave two different outputs.", ALWAYS_DROPS)
+    expect(_rests(env), "In eval mode, two runs on the same inputs differed.", ALWAYS_DROPS)
     call, _, (run,), _ = _trace(env, 2, 0.4, [False])
     for gave, got in _links(call, run):
         seen = f"{call}, in eval mode, positive values changed between the layers."

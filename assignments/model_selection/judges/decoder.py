@@ -24,8 +24,8 @@ COLLAPSED = Mistake(
 )
 NOT_LEARNED = Mistake(
     "training trials not learned",
-    "The model is poor even on the trials it was given. Is it trained, on the arguments and not on "
-    "the lesson's data? Do you return the trained model? Is the penalty far too strong?",
+    "The model is poor even on its training trials. Did you train on `X_train` and `y_train`, not "
+    "on `data`? If so, check that you return the model that you trained. Then weaken the penalty.",
 )
 OVERFITS = Mistake(
     "overfits",

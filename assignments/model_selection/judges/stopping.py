@@ -187,6 +187,10 @@ def needs_a_strict_gain(env: Session) -> None:
     later = [((curve.best + 2, curve.last + wait), TIE_IMPROVES) for wait in (0, 2)]
     _expect_epochs(env, curve, later, TIE_IS_FREE, slip)
     _expect_epochs(env, _curve(rng, _rise(rng) + "^---|---", 3), [], MIN_GAIN, slip)
+    # Tiny scores rather than close ones, so that float32 can still tell them apart.
+    curve = _curve(rng, _rise(rng) + "---|---", 3)
+    tiny = replace(curve, scores=[score * 1e-18 for score in curve.scores])
+    _expect_epochs(env, tiny, [], MIN_GAIN, slip)
 
 
 def survives_nan(env: Session) -> None:

@@ -10,7 +10,7 @@ from reglab.checks import Mistake, Raised, close
 
 Rivals = list[tuple[Any, Mistake]]  # what each known mistake would have given
 
-PERCENT = Mistake("percent", "You used the other convention. Return a fraction, from 0 to 1.")
+PERCENT = Mistake("percent", "That is a percentage. Return a fraction, from 0 to 1.")
 COUNT = Mistake("count, not fraction", "Divide by how many there are in all.")
 ROUNDED = Mistake("rounded", "Return the exact fraction. Round only when you print.")
 
@@ -30,5 +30,18 @@ def explained(errors: Mapping[str, Mistake]) -> Iterator[None]:
         raise
 
 
+@contextmanager
+def attempting(what: str, mistake: Mistake | None = None) -> Iterator[None]:
+    """Say what was being tried if the student's code raises, and name `mistake` as the cause."""
+    try:
+        yield
+    except Raised as raised:
+        raised.seen = f"{what}: {raised.seen}"
+        raised.mistake = mistake or raised.mistake
+        raise
+
+
 def shown(values: Any) -> str:
-    return str(np.round(np.asarray(values, float), 4).tolist())
+    """Four decimals, or three digits for a value that those would hide."""
+    short = np.vectorize(lambda v: float(f"{v:.3g}" if abs(v) < 1e-3 else f"{v:.4f}"), [float])
+    return str(short(np.asarray(values, float)).tolist())

@@ -63,6 +63,10 @@ STRUCTURE = Mistake(
 REPEATED = Mistake(
     "counted more than once", "A module's `parameters()` already includes those of all its parts."
 )
+SHARED_TWICE = Mistake(
+    "shared weight counted twice",
+    "Two layers can share one parameter. The whole model's `parameters()` lists it once.",
+)
 BUFFERS = Mistake(
     "buffers counted",
     "`state_dict()` also holds buffers, such as running means. They do not count.",
@@ -84,12 +88,13 @@ BENT_GRADIENT = Mistake(
 NAN_AT_ZERO = Mistake(
     "NaN gradient at zero",
     "A square root has no finite slope at 0, and single weights and whole bias vectors are often "
-    "0. Do not take a root of each value or each tensor.",
+    "0. Take no root of a single value, a single tensor or a running total.",
 )
 CHANGES_MODEL = Mistake(
     "changes the model",
     "Measuring should leave the model alone: no in-place operation (its name ends in `_`) on a "
-    "parameter, and no `backward()`, which is the training step's job.",
+    "parameter, no change of mode, and no `backward()` or `zero_grad()`, which are the training "
+    "step's job.",
 )
 STALE = Mistake("remembers earlier calls", "Start from nothing on each call: the weights move.")
 INTEGER_TOTAL = Mistake(

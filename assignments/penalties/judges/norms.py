@@ -88,8 +88,8 @@ def only_measures(env: Session, make: Maker) -> None:
     first, second, again = _evaluate(env, sample, larger, sample)
     kept = all(close(first["after"].get(name, []), old) for name, old in sample.values.items())
     expect(kept, "The parameters had other values after the call.", CHANGES_MODEL)
-    seen = "The call changed the parameters' `.grad` or `.requires_grad`."
-    expect(first["graph untouched"], seen, CHANGES_MODEL)
+    changed = first["changed"] or second["changed"]
+    expect(not changed, f"The call changed the model's {' and '.join(changed)}.", CHANGES_MODEL)
     seen = f"The same weights gave {shown(first['value'])}, and later {shown(again['value'])}."
     expect(
         close(again["value"], first["value"]),

@@ -27,6 +27,7 @@ from .norm_mistakes import (
     OTHER_NORM,
     REPEATED,
     ROOT_OF_L1,
+    SHARED_TWICE,
     SQUARED_L1,
     STRENGTH_MISPLACED,
     STRUCTURE,
@@ -37,6 +38,7 @@ from .norm_mistakes import (
 MODELS = {
     "layer": "Linear(3, 2) without a bias",
     "network": "Linear(5, 4), ReLU, Linear(4, 3)",
+    "tied": "two Linear(3, 3) layers that share their weight",
     "nested": "a model with nested layers, a BatchNorm and a parameter of its own",
 }
 
@@ -80,7 +82,7 @@ def sizes_and_signs(rng: np.random.Generator, layout: str, zeros: bool) -> tuple
         sizes[name] = rng.uniform(0.2, 2.8, shape).round(2)
         signs[name] = rng.permutation(np.resize([-1, -1, 1], shape).ravel()).reshape(shape)
         if zeros:
-            sizes[name].flat[: None if name == "0.bias" else 1] = 0
+            sizes[name].flat[: None if name.startswith("0.") else 1] = 0
     return sizes, signs
 
 
@@ -183,6 +185,8 @@ def _coverage_rivals(sample: Sample) -> Rivals:
 def misreading(sample: Sample, value: np.ndarray) -> Mistake | None:
     if value.size != 1:
         return NOT_SCALAR
+    if sample.layout == "tied":  # tried only after the other layouts have passed
+        return SHARED_TWICE
     return matching(value.item(), sample.rivals(sample) + _coverage_rivals(sample))
 
 

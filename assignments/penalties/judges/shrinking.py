@@ -10,7 +10,7 @@ from .common import explained, matching, shown
 
 HARD = Mistake(
     "hard threshold",
-    "You used the other convention: hard thresholding leaves large values as they are. "
+    "This is hard thresholding, which leaves large values as they are. "
     "Soft thresholding moves those too.",
 )
 LOST_SIGN = Mistake("sign lost", "A negative value should stay negative as it shrinks.")
@@ -34,7 +34,13 @@ PYTHON_IF = Mistake(
     "one decision for a whole tensor",
     "Python's `if` and `max` decide once. Use a tensor operation that decides for each value.",
 )
-SHRINK_ERRORS = {"Boolean value of Tensor": PYTHON_IF}
+NAN_AT_ZERO = Mistake("0 divided by 0", "A value can be 0, and so can `amount`. Avoid dividing.")
+SNAPPED = Mistake("tiny survivor zeroed", "Only `amount` decides what becomes 0. Add no tolerance.")
+VIEWED = Mistake(
+    "view of a transposed tensor",
+    "`view` fails on some tensors, such as transposed ones. There is no need to flatten.",
+)
+SHRINK_ERRORS = {"Boolean value of Tensor": PYTHON_IF, "view size is not compatible": VIEWED}
 
 
 def _shrink(env: Session, weights: np.ndarray, amount: float) -> Values:
@@ -45,15 +51,20 @@ def _shrink(env: Session, weights: np.ndarray, amount: float) -> Values:
     return seen
 
 
+def _misshrunk(out: np.ndarray, weights: np.ndarray, wanted: np.ndarray, amount: float) -> Mistake:
+    signs = np.sign(weights)
+    rivals = [(weights, HARD), (signs * wanted, LOST_SIGN), (signs * amount, CLIPPED)]
+    mistake = matching(out, [*rivals, (weights * (1 - amount), PROPORTIONAL)])
+    return mistake or (ONE_SIDED if close(out[signs > 0], wanted[signs > 0]) else WRONG_AMOUNT)
+
+
 def shrinks_large_values(env: Session) -> None:
     rng = env.rng()
     amount, signs = round(rng.uniform(0.15, 0.45), 2), np.array([1, -1, -1, 1])
     wanted = signs * rng.uniform(0.6, 3, 4).round(1)
     weights = wanted + signs * amount
     out = _shrink(env, weights, amount)["out"]
-    rivals = [(weights, HARD), (signs * wanted, LOST_SIGN), (signs * amount, CLIPPED)]
-    mistake = matching(out, [*rivals, (weights * (1 - amount), PROPORTIONAL)])
-    mistake = mistake or (ONE_SIDED if close(out[signs > 0], wanted[signs > 0]) else WRONG_AMOUNT)
+    mistake = _misshrunk(out, weights, wanted, amount)
     seen = f"With amount {amount}, {shown(weights)} became {shown(out)}"
     expect(close(out, wanted), f"{seen}; it should become {shown(wanted)}.", mistake)
 
@@ -62,7 +73,9 @@ def zeroes_small_values(env: Session) -> None:
     rng = env.rng()
     amount = int(rng.integers(9, 16)) / 8  # exact in float32, so that the edge is fair
     small = amount * np.append(rng.uniform(-0.98, 0.98, 200), [0, 1])
-    out = _shrink(env, np.append(small, [3 * amount, -3 * amount]), amount)["out"]
+    out = _shrink(env, np.append(small, [3 * amount, -3 * amount]), amount)["out"].copy()
+    if abs(out[-3]) < 1e-6:  # at the very edge, a formula that divides can be off by a rounding
+        out[-3] = 0
     worst = np.abs(out[:-2]).argmax()
     expect(
         not out[:-2].any(),
@@ -77,13 +90,18 @@ def zeroes_small_values(env: Session) -> None:
 
 def shrinks_any_tensor(env: Session) -> None:
     rng = env.rng()
-    for shape, amount in (((3, 4), rng.uniform(1e-4, 3e-4)), ((2, 1, 3), 0.0)):
-        signs = rng.choice([-1, 1], shape)
-        wanted = signs * rng.uniform(1e-4, 1e-3, shape)
+    for shape in ((3, 4), (2, 2, 3)):
+        amount, signs = rng.uniform(1e-4, 3e-4), np.resize([1, -1, -1], shape)
+        wanted = signs * rng.uniform(4e-4, 1e-3, shape)
         weights = wanted + signs * amount
         seen = _shrink(env, weights, amount)
         expect(close(seen["after"], weights), "The tensor that went in was changed.", IN_PLACE)
-        said = f"With amount {amount:.3g}, {weights.flat[0]:.3g} became {seen['out'].flat[0]:.3g}"
-        expect(
-            close(seen["out"], wanted), f"{said}; it should be {wanted.flat[0]:.3g}.", WRONG_AMOUNT
-        )
+        out, worst = seen["out"], np.abs(seen["out"] - wanted).argmax()
+        said = f"With amount {amount:.3g}, {weights.flat[worst]:.3g} became {out.flat[worst]:.3g}"
+        mistake = _misshrunk(out, weights, wanted, amount)
+        expect(close(out, wanted), f"{said}; it should be {wanted.flat[worst]:.3g}.", mistake)
+    weights = np.array([*rng.uniform(0.5, 2, 2).round(2) * [1, -1], 0, 1e-10])
+    out = _shrink(env, weights, 0.0)["out"]
+    said = f"With amount 0, {shown(weights)} became {shown(out)}; nothing should change."
+    expect(close(out, weights), said, NAN_AT_ZERO if np.isnan(out).any() else WRONG_AMOUNT)
+    expect(out[-1], said, SNAPPED)

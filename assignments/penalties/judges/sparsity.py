@@ -8,7 +8,7 @@ from reglab.checks import Mistake, Session, close, expect
 
 from .. import probes
 from .common import COUNT, PERCENT, ROUNDED, explained, matching
-from .norm_mistakes import BUFFERS, MODEL_ERRORS, NO_BIASES, ONE_PART, STRUCTURE
+from .norm_mistakes import BUFFERS, MODEL_ERRORS, NO_BIASES, ONE_PART, SHARED_TWICE, STRUCTURE
 from .samples import MODELS, sizes_and_signs
 
 DENSITY = Mistake("non-zeros counted", "That is the density. Sparsity is the share of zeros.")
@@ -35,10 +35,12 @@ def counts_zeros(env: Session, layout: str, tiny: bool = False) -> None:
         zeros = dict(zip(sizes, (int(rng.choice([8, 11, 14])), 3, 2, 1), strict=True))
     elif layout == "layer":
         zeros, signs = {"0.weight": 1}, {"0.weight": np.array([[1, -1, -1], [-1, 1, 1]])}
+    elif layout == "tied":
+        zeros = dict(zip(sizes, (int(rng.integers(5, 9)), 1, 1), strict=True))
     for name, size in sizes.items():
         size.flat[: zeros[name]] = 0
         if tiny and size.ndim == 2:
-            size.flat[-1] = 1e-20
+            size.flat[-1] = 1e-30
     values = {name: signs[name] * sizes[name] for name in sizes}
     with explained(MODEL_ERRORS):
         actual = probes.count_zeros(env, layout, values)
@@ -50,6 +52,7 @@ def counts_zeros(env: Session, layout: str, tiny: bool = False) -> None:
     names, wanted = list(sizes), share(sizes)
     count, total = sum(zeros.values()), sum(size.size for size in sizes.values())
     rivals = [
+        (wanted, ROUNDED),  # near, but not near enough
         ((count + 2 * tiny) / total, NEARLY_ZERO),
         (100 * wanted, PERCENT),
         (count, COUNT),
@@ -61,12 +64,13 @@ def counts_zeros(env: Session, layout: str, tiny: bool = False) -> None:
         (share(names[:1]), ONE_PART),
         (share(names[-1:]), ONE_PART),
         ((count + probes.BUFFER_VALUES.count(0)) / (total + len(probes.BUFFER_VALUES)), BUFFERS),
-        *[(round(wanted, digits), ROUNDED) for digits in (0, 2, 3)],
+        *[(round(wanted, digits), ROUNDED) for digits in (0, 2, 3, 4)],
     ]
-    also = " and two more are ±1e-20" * tiny
+    also = " and two more are ±1e-30" * tiny
+    cause = matching(actual, rivals) or (STRUCTURE if layout == "nested" else None)
     expect(
-        close(actual, wanted, rtol=1e-5),
+        close(actual, wanted, rtol=0, atol=2.5e-7),  # several float32 roundings
         f"In {MODELS[layout]}, {count} of the {total} values are 0{also}. "
-        f"You returned {actual:.6g}; it should be {wanted:.6g}.",
-        matching(actual, rivals) or (STRUCTURE if layout == "nested" else None),
+        f"You returned {actual:.8g}; it should be {wanted:.8g}.",
+        SHARED_TWICE if layout == "tied" and cause is not ROUNDED else cause,
     )

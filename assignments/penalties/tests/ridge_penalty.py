@@ -13,7 +13,7 @@ def test_one_layer(env):
 
 @test_case(name="Counts every parameter of any model", points=2, hidden=False)
 def test_every_parameter(env):
-    norms.has_value(env, samples.ridge, "network", "nested")
+    norms.has_value(env, samples.ridge, "network", "nested", "tied")
 
 
 @test_case(name="Follows the strength, from 0 up", points=1, hidden=False)

@@ -24,3 +24,4 @@ def test_exact(env):
 @test_case(name="Counts every parameter of any model", points=1, hidden=False)
 def test_any_model(env):
     sparsity.counts_zeros(env, "nested")
+    sparsity.counts_zeros(env, "tied")

@@ -6,14 +6,15 @@ OK_FORMAT = False
 name = "l2_norm"
 
 
-@test_case(name="Right value for other weights", points=1, hidden=True)
+@test_case(name="Measures other weights and changes nothing", points=1, hidden=True)
 def test_other_layer(env):
     norms.has_value(env, samples.l2, "layer")
+    norms.only_measures(env, samples.l2)
 
 
 @test_case(name="Right value for other models", points=3, hidden=True)
 def test_other_models(env):
-    norms.has_value(env, samples.l2, "network", "nested")
+    norms.has_value(env, samples.l2, "network", "nested", "tied")
 
 
 @test_case(name="Right gradients for other models", points=2, hidden=True)

@@ -11,6 +11,7 @@ def test_other_models(env):
     sparsity.counts_zeros(env, "nested")
     sparsity.counts_zeros(env, "network")
     sparsity.counts_zeros(env, "nested")
+    sparsity.counts_zeros(env, "tied")
 
 
 @test_case(name="Counts exact zeros in other models", points=1, hidden=True)
