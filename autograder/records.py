@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
 
 
 @dataclass(frozen=True)
@@ -102,17 +101,3 @@ class Result:
     @property
     def total(self) -> float:
         return round(sum(exercise.points for exercise in self.exercises), 2)
-
-
-def case_from_dict(fields: dict[str, Any]) -> CaseResult:
-    measures = tuple(Measure(**measure) for measure in fields["measures"])
-    return CaseResult(**{**fields, "measures": measures})
-
-
-def result_from_dict(fields: dict[str, Any]) -> Result:
-    """The inverse of `dataclasses.asdict`."""
-    exercises = tuple(
-        ExerciseResult(exercise["name"], tuple(map(case_from_dict, exercise["cases"])))
-        for exercise in fields["exercises"]
-    )
-    return Result(exercises, fields["fault"])

@@ -17,8 +17,8 @@ This homework has {exercises} exercises ({exercise_points:g} points) and {questi
 questions ({question_points:g} points). It runs on an ordinary CPU; do not move anything to a GPU.
 
 - **Exercises.** Replace `raise NotImplementedError` with your code, and keep the name and the \
-arguments (you may add optional ones). The docstring is the whole contract. Work from the arguments, not from variables that \
-other cells made.
+arguments (you may add optional ones). The docstring is the whole contract. Work from the \
+arguments, not from variables that other cells made.
 - **Checks.** Run the `check` cell under each exercise. It runs the *public* checks. Grading adds \
 hidden checks, which apply the same rules to other inputs.
 - **Given cells** are marked. Run them as they are. An experiment is skipped until the exercises \

@@ -2,7 +2,7 @@
 
 import json
 import platform
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from importlib.metadata import version
 
 from autograder import __version__
@@ -40,9 +40,6 @@ class Job:
     only: tuple[str, ...] | None = None  # the exercises to check; None for all
     public_only: bool = False  # as in the notebook: no hidden case, and the practice cases too
     trial: int = 0  # verify reseeds every check with this
-
-    def digest(self) -> str:
-        return digest({"job": json.dumps(asdict(self), sort_keys=True).encode()})
 
 
 def make_bundle(homework: Homework) -> Bundle:

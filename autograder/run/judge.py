@@ -1,18 +1,17 @@
 """Run the test files, in a trusted process. Only their probe calls cross into the sandbox."""
 
 import shutil
-from dataclasses import asdict
 from multiprocessing.connection import Connection
 
 from autograder.errors import EngineFault, UserError
-from autograder.records import ExerciseResult, Result, case_from_dict
+from autograder.records import CaseResult, ExerciseResult, Measure, Result
 from autograder.run.bundle import Bundle, Job
 from autograder.run.code.plan import make_plan
 from autograder.run.submission import Fault, RunningSubmission
 from autograder.run.template import Template
 from autograder.run.watchdog import Watchdog
 from reglab.checks import verdicts
-from reglab.checks.cases import Case, load_cases, run_case
+from reglab.checks.cases import Case, Outcome, load_cases, run_case
 from reglab.checks.session import Secrets, Session
 from reglab.checks.verdicts import Failure, Halted
 from reglab.manifest import Exercise, homework
@@ -88,7 +87,13 @@ class Judge:
         submission.begin_exercise(name, exercise.cpu_seconds)
         outcomes = [run_case(case, session) for case in cases]
         submission.end_exercise()
-        return ExerciseResult(name, tuple(case_from_dict(asdict(each)) for each in outcomes))
+        return ExerciseResult(name, tuple(map(_record, outcomes)))
+
+
+def _record(outcome: Outcome) -> CaseResult:
+    """The grader does not import the course's reglab, so its classes cannot travel there."""
+    measures = tuple(Measure(**vars(measure)) for measure in outcome.measures)
+    return CaseResult(**vars(outcome) | {"measures": measures})
 
 
 def _fault_in_checks(exercises: tuple[ExerciseResult, ...]) -> str:

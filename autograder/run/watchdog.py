@@ -41,7 +41,8 @@ class Watchdog:
 
     def look(self) -> None:
         now = time.monotonic()
-        if now - self._looked < INTERVAL:
+        # Looking takes milliseconds, so do it rarely while steps are short.
+        if now - self._looked < (INTERVAL if now - self._began > INTERVAL else 8 * INTERVAL):
             return
         self._looked = now
         if self.grader.poll():  # it sends nothing during a job, so it has gone

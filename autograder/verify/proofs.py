@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 
 from autograder.course.handout import filled_in, handout
 from autograder.course.model import Exercise
@@ -11,10 +12,18 @@ from autograder.course.source import definitions
 from autograder.course.variants import Variant, alternatives, mistakes
 from autograder.records import Result
 from autograder.run.bundle import Job
-from autograder.verify.bench import Bench, breakdown, first_failure, outcome_of, shortfall
+from autograder.run.code.plan import make_plan
+from autograder.verify.bench import (
+    Bench,
+    breakdown,
+    first_failure,
+    outcome_of,
+    shortfall,
+    solution_of,
+)
 
-SOLUTION, STUB, SIGNATURE = "solution\nfull marks", "stub\nzero", "signature\nmatches"
-CAUGHT, HINTED, ACCEPTED = "mistakes\ncaught", "right\nhint", "right answers\naccepted"
+SOLUTION, STUB, SIGNATURE = "full\nmarks", "stub\nzero", "same\nargs"
+CAUGHT, HINTED, ACCEPTED = "mistakes\ncaught", "right\nhint", "styles\naccepted"
 CONTAINED = "costs no\nother"
 CLAIMS = (SOLUTION, STUB, SIGNATURE, CAUGHT, HINTED, ACCEPTED, CONTAINED)
 
@@ -70,14 +79,29 @@ def _variant_findings(bench: Bench, exercises: list[Exercise]) -> Iterator[Findi
     def bystanders(variant: Variant) -> list[Exercise]:
         return [e for e in homework.exercises if e != variant.exercise and not e.capstone]
 
-    jobs = [bench.job(each, [other.name for other in bystanders(each)]) for each in variants]
+    @cache
+    def code_reached(variant: Variant) -> set[str]:
+        names = [other.name for other in bystanders(variant)]
+        plan = make_plan(bench.job(variant).program, (), names, run_all=False)
+        return {statement.source for statement in plan.statements}
+
+    # The other exercises are graded beside each stub, each exercise's first mistake, and every
+    # variant that they can reach. Beside the rest, they would run the solved notebook's very code.
+    always = {*blank, *{each.exercise: each for each in reversed(wrong)}.values()}
+    exposed = {
+        each: bystanders(each)
+        if each in always or code_reached(each) != code_reached(solution_of(each.exercise))
+        else []
+        for each in variants
+    }
+    jobs = [bench.job(each, [other.name for other in exposed[each]]) for each in variants]
     for variant, result in zip(variants, bench.run("variants", jobs), strict=True):
         name, subject = variant.exercise.name, repr(variant.name)
         if variant in right:
-            lost = shortfall(result, [variant.exercise, *bystanders(variant)])
+            lost = shortfall(result, [variant.exercise, *exposed[variant]])
             yield Finding(name, ACCEPTED, subject, lost)
             continue
-        yield Finding(name, CONTAINED, subject, shortfall(result, bystanders(variant)))
+        yield Finding(name, CONTAINED, subject, shortfall(result, exposed[variant]))
         if variant in wrong:
             yield from _mistake_findings(variant, result)
     for exercise in exercises:

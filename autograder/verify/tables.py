@@ -15,7 +15,7 @@ from autograder.verify.seeds import Run
 
 
 def claims_table(title: str, findings: list[Finding], claims: Sequence[str]) -> Table:
-    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, collapse_padding=True)
+    table = Table(title=title, title_justify="left", box=box.SIMPLE_HEAD, padding=0)
     table.add_column("exercise", no_wrap=True)
     for claim in claims:
         table.add_column(claim, justify="right")
