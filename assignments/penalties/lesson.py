@@ -250,8 +250,8 @@ if ready("l1_norm", "l2_norm", "ridge_penalty", "penalized_step"):
             ax.figure.suptitle("Red: the neurons whose firing depends most on the stimulus")
 
 # %% [markdown]
-# With no penalty, a thin band lies near 0.45. Those neurons never fired, so their weights got no
-# gradient and kept their starting values. A penalty shrinks even those.
+# With no penalty, a thin band lies near 0.45. Those neurons never fired in training, so their
+# weights got no gradient and kept their starting values. A penalty shrinks even those.
 
 # %% [markdown] question="shapes"
 # Compare the L1 and ridge networks in the two rows of plots above. How do their weights differ?

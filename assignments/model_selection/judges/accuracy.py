@@ -90,7 +90,12 @@ def _score(
         seen = probes.score(env, scores.astype("f4"), y, fickle)
     shape = seen["value"].shape
     expect(seen["value"].size == 1, f"You returned a tensor of shape {shape}.", NOT_AVERAGED)
-    value, wanted, pairs = seen["value"].item(), hits / rows, (predicted[:, None] == y).sum()
+    value, wanted = seen["value"].item(), hits / rows
+    said = f"With {hits} of {rows} rows right and {classes} classes, you returned {value:.6g}"
+    said += f"; it should be {wanted:.6g}."
+    if close(value, wanted, rtol=1e-6):
+        return Scored(value, seen["tensor"], True, said, None)
+    pairs = (predicted[:, None] == y).sum()
     denominators = (classes, rows * classes, rows + 1, max(rows - 1, 1))
     rivals = [
         (0, NEVER_RIGHT),
@@ -105,9 +110,7 @@ def _score(
         *[(np.mean((scores > cut).argmax(axis=1) == y), CUT_OFF) for cut in (0, 0.5)],
         *[(round(wanted, digits), ROUNDED) for digits in (2, 3, 4)],
     ]
-    said = f"With {hits} of {rows} rows right and {classes} classes, you returned {value:.6g}"
-    right, mistake = close(value, wanted, rtol=1e-6), matching(value, rivals)
-    return Scored(value, seen["tensor"], right, f"{said}; it should be {wanted:.6g}.", mistake)
+    return Scored(value, seen["tensor"], False, said, matching(value, rivals))
 
 
 def scores_rows(env: Session, rows: int, classes: int) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from reglab.checks import Mistake, Session, close, expect
+from reglab.checks import Failure, Mistake, Session, close, expect
 from reglab.topics.penalties.judges.common import Rivals, explained, matching, shown
 
 from .. import probes
@@ -71,13 +71,14 @@ class Sweep:
         return [place for called, place in self.log if called == name]
 
     def expect_choice(self, place: int, otherwise: Mistake) -> None:
+        if close(self.chosen, self.strengths[place], atol=0):
+            return
         rivals: Rivals = [(self.test[place], SWAPPED), (place or math.nan, POSITION)]
         if len(self.calls("test")) > 1:
             rivals.append((self.strengths[int(np.argmax(self.test))], CHOSE_ON_TEST))
         if otherwise is NOT_THE_BEST:
             rivals.append((self.strengths[int(np.argmin(self.valid))], CHOSE_LOWEST))
-        expect(
-            close(self.chosen, self.strengths[place], atol=0),
+        raise Failure(
             f"Strengths {self.strengths} had validation scores {shown(self.valid)}. "
             f"You chose {self.chosen:g}; it should be {self.strengths[place]:g}.",
             matching(self.chosen, rivals) or otherwise,

@@ -148,7 +148,6 @@ def drops_hidden_units(env: Session) -> None:
 def _expect_dropout(env: Session, where: str, gave: np.ndarray, got: np.ndarray, p: float) -> None:
     active = gave > 1e-3
     factors = got[active] / gave[active]
-    share, sd = np.mean(factors == 0), math.sqrt(p * (1 - p) / factors.size)
     emptied = (~(got * active).any(axis=1)).sum()
     by_chance = (p ** active.sum(axis=1)).sum()
     seen = f"{where}, {emptied} of {len(got)} rows lost every unit."
@@ -156,14 +155,21 @@ def _expect_dropout(env: Session, where: str, gave: np.ndarray, got: np.ndarray,
     expect(
         not (whole and ((got != 0) | ~active).all(axis=1).sum() > len(got) / 8), seen, WHOLE_ROWS
     )
-    marks = {"dropped": 0, "kept": 1 / (1 - p)}
-    picture = values_picture(factors, marks, "factor applied to each active unit")
+    try:
+        _expect_factors(env, where, factors, p)
+    except Failure as failure:
+        marks = {"dropped": 0, "kept": 1 / (1 - p)}
+        failure.picture = values_picture(factors, marks, "factor applied to each active unit")
+        raise
+
+
+def _expect_factors(env: Session, where: str, factors: np.ndarray, p: float) -> None:
+    share, sd = np.mean(factors == 0), math.sqrt(p * (1 - p) / factors.size)
     reversed_rate = abs(share - (1 - p)) < 5 * sd
     expect(
         env.at_most("dropped share, in sd from p", abs(share - p) / sd, 6.5),
         f"{where}, {share:.0%} of the active units were dropped; about {p:.0%} should be.",
         NO_DROPOUT if not share else KEEP_RATE if reversed_rate else RATE_IGNORED,
-        picture,
     )
     kept = factors[factors != 0]
     expect(kept.size, f"{where}, every unit was dropped.", RATE_IGNORED)
@@ -171,7 +177,6 @@ def _expect_dropout(env: Session, where: str, gave: np.ndarray, got: np.ndarray,
         close(kept * (1 - p), np.ones_like(kept), rtol=1e-3),
         f"{where}, kept units were multiplied by {np.median(kept):.3g}, not {1 / (1 - p):.3g}.",
         NO_RELU if np.ptp(kept) > 0.01 else NOT_RESCALED if close(kept[0], 1) else RATE_IGNORED,
-        picture,
     )
 
 

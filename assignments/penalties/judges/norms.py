@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reglab.checks import Session, close, expect
+from reglab.checks import Failure, Session, close, expect
 
 from .. import probes
 from .common import explained, shown
@@ -67,19 +67,18 @@ def has_gradient(env: Session, make: Maker, layout: str, zeros: bool = False) ->
     expect(seen["gradients"], "`backward()` on your result reaches no parameter.", DETACHED)
     right = is_right(sample, seen["value"])
     cause = None if right else misreading(sample, seen["value"])
+    described = str(sample)
     for name, values in sample.values.items():
-        said = f"For {sample}, the gradient of `{name}`"
+        said = f"For {described}, the gradient of `{name}`"
         expect(name in seen["gradients"], f"{said} is missing.", DETACHED if right else cause)
         actual, wanted = seen["gradients"][name].ravel(), sample.slope(values).ravel()
         if zeros:  # L1 has a corner at 0, where several slopes are right
             expect(np.isfinite(actual).all(), f"{said} is not finite at a 0.", NAN_AT_ZERO)
             expect(actual.any() or not wanted.any(), f"{said} is 0.", cause or DETACHED)
             continue
-        expect(
-            close(actual, wanted, rtol=1e-3),
-            f"{said} starts {shown(actual[:3])}; it should start {shown(wanted[:3])}.",
-            BENT_GRADIENT if right else cause,
-        )
+        if not close(actual, wanted, rtol=1e-3):
+            said += f" starts {shown(actual[:3])}; it should start {shown(wanted[:3])}."
+            raise Failure(said, BENT_GRADIENT if right else cause)
 
 
 def only_measures(env: Session, make: Maker) -> None:

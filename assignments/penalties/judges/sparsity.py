@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from reglab.checks import Mistake, Session, close, expect
+from reglab.checks import Failure, Mistake, Session, close
 
 from .. import probes
 from .common import COUNT, PERCENT, ROUNDED, explained, matching
@@ -44,13 +44,15 @@ def counts_zeros(env: Session, layout: str, tiny: bool = False) -> None:
     values = {name: signs[name] * sizes[name] for name in sizes}
     with explained(MODEL_ERRORS):
         actual = probes.count_zeros(env, layout, values)
+    count, total = sum(zeros.values()), sum(size.size for size in sizes.values())
+    if close(actual, count / total, rtol=0, atol=2.5e-7):  # several float32 roundings
+        return
 
     def share(names: Iterable[str]) -> float:
         pairs = [(zeros[name], sizes[name].size) for name in names]
         return sum(count for count, _ in pairs) / sum(size for _, size in pairs)
 
-    names, wanted = list(sizes), share(sizes)
-    count, total = sum(zeros.values()), sum(size.size for size in sizes.values())
+    names, wanted = list(sizes), count / total
     rivals = [
         (wanted, ROUNDED),  # near, but not near enough
         ((count + 2 * tiny) / total, NEARLY_ZERO),
@@ -68,8 +70,7 @@ def counts_zeros(env: Session, layout: str, tiny: bool = False) -> None:
     ]
     also = " and two more are ±1e-30" * tiny
     cause = matching(actual, rivals) or (STRUCTURE if layout == "nested" else None)
-    expect(
-        close(actual, wanted, rtol=0, atol=2.5e-7),  # several float32 roundings
+    raise Failure(
         f"In {MODELS[layout]}, {count} of the {total} values are 0{also}. "
         f"You returned {actual:.8g}; it should be {wanted:.8g}.",
         SHARED_TWICE if layout == "tied" and cause is not ROUNDED else cause,
