@@ -36,6 +36,9 @@ PYTHON_IF = Mistake(
 )
 NAN_AT_ZERO = Mistake("0 divided by 0", "A value can be 0, and so can `amount`. Avoid dividing.")
 SNAPPED = Mistake("tiny survivor zeroed", "Only `amount` decides what becomes 0. Add no tolerance.")
+SHRUNK_TWICE = Mistake(
+    "judged after shrinking", "Decide what becomes 0 from the values as they came in."
+)
 VIEWED = Mistake(
     "view of a transposed tensor",
     "`view` fails on some tensors, such as transposed ones. There is no need to flatten.",
@@ -100,6 +103,12 @@ def shrinks_any_tensor(env: Session) -> None:
         said = f"With amount {amount:.3g}, {weights.flat[worst]:.3g} became {out.flat[worst]:.3g}"
         mistake = _misshrunk(out, weights, wanted, amount)
         expect(close(out, wanted), f"{said}; it should be {wanted.flat[worst]:.3g}.", mistake)
+    amount = round(rng.uniform(0.5, 1.5), 1)
+    wanted = amount * np.array([0.3, -0.6])  # survivors that end up within `amount` of zero
+    weights = wanted + np.array([amount, -amount])
+    out = _shrink(env, weights, amount)["out"]
+    said = f"With amount {amount}, {shown(weights)} became {shown(out)}, not {shown(wanted)}."
+    expect(close(out, wanted), said, SHRUNK_TWICE)
     weights = np.array([*rng.uniform(0.5, 2, 2).round(2) * [1, -1], 0, 1e-10])
     out = _shrink(env, weights, 0.0)["out"]
     said = f"With amount 0, {shown(weights)} became {shown(out)}; nothing should change."
