@@ -36,7 +36,9 @@ class Bench:
 
     def job(self, variant: Variant, others: Sequence[str] = (), trial: int = 0) -> Job:
         name = variant.exercise.name
-        program = to_program(filled_in(self.homework, {name: variant.source}))
+        cells = filled_in(self.homework, {name: variant.source})
+        # A variant that keeps state between calls would make the engine run the demos first.
+        program = to_program([cell for cell in cells if cell.role != "demo"])
         return Job(program, only=(name, *others), trial=trial)
 
     def run(self, title: str, jobs: Sequence[Job]) -> list[Result]:

@@ -9,6 +9,8 @@ Names = frozenset[str]
 
 # Calls that an answer can depend on without sharing a name with them.
 PREPARATIONS = ("sys.path.", "addsitedir", "makedirs", "mkdir", "write_text", "write_bytes")
+# Calls whose result, however it is used, cannot change what is right: a generator only moves on.
+STATELESS = ("device", "float", "int", "ReLU", "Generator", "manual_seed", "default_rng", "Random")
 DYNAMIC = frozenset({"exec", "eval", "globals", "locals", "vars"})
 
 
@@ -102,8 +104,8 @@ def _is_constant(node: ast.expr | None) -> bool:
             return _is_constant(one) and _is_constant(other)
         case ast.Tuple(elts=items):
             return all(map(_is_constant, items))
-        case ast.Call(func=ast.Attribute(attr=name)):  # torch.device(...), nn.MSELoss()
-            return name == "device" or name.endswith("Loss")
+        case ast.Call(func=ast.Attribute(attr=name) | ast.Name(id=name)):
+            return name in STATELESS or name.endswith("Loss")
     return False
 
 
