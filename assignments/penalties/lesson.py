@@ -167,9 +167,9 @@ def penalized_step(
     """Take one step of `optimizer` on the mean cross-entropy over all of X, plus `penalty(model)`.
 
     X has one or more rows. For each, `model(X)` gives raw scores (logits) and `y` a class number.
-    `penalty` already includes its strength, as in `lambda m: 0.01 * l1_norm(m)`, and may give a
-    constant tensor. One call's gradients must not leak into the next call's step. The model
-    arrives in training mode; do not put it in eval mode. What you return is ignored.
+    `penalty` already includes its strength, as in `lambda m: 0.01 * l1_norm(m)`. One call's
+    gradients must not leak into the next call's step. The model arrives in training mode; do not
+    put it in eval mode. What you return is ignored.
     """
     raise NotImplementedError
 
@@ -184,7 +184,7 @@ def train_on_lesson_data(network, l1=0.0, ridge=0.0, epochs=100, after_epoch=Non
     """Train with Adam, for the experiments. It knows only `data`, and returns the network."""
 
     def penalty(m):
-        total = torch.zeros(())
+        total = torch.zeros((), requires_grad=True)
         if l1:
             total = total + l1 * l1_norm(m)
         if ridge:

@@ -118,10 +118,9 @@ class Watched(nn.Linear):
 
 @probe()
 def take_steps(
-    student: Student, start: Values, batches: list[Any], rate: float, quartic: float | None
+    student: Student, start: Values, batches: list[Any], rate: float, quartic: float
 ) -> list[Any]:
-    """Plain SGD on a linear model. The penalty is `quartic` times the sum of fourth powers,
-    or a constant if that is None."""
+    """Plain SGD on a linear model. The penalty is `quartic` times the sum of fourth powers."""
     layer = Watched(*start["weight"].shape[::-1])
     model = nn.Sequential(_fill(layer, start))
     optimizer = torch.optim.SGD(model.parameters(), rate)
@@ -130,8 +129,6 @@ def take_steps(
     optimizer.register_step_post_hook(lambda *_: steps.append(None))
 
     def penalty(given: nn.Module) -> torch.Tensor:
-        if quartic is None:
-            return torch.zeros(())
         return quartic * torch.stack([p.pow(4).sum() for p in given.parameters()]).sum()
 
     seen = []

@@ -2,6 +2,7 @@
 
 import shutil
 from multiprocessing.connection import Connection
+from typing import Any
 
 from autograder.errors import EngineFault, UserError
 from autograder.records import CaseResult, ExerciseResult, Measure, Result
@@ -93,7 +94,8 @@ class Judge:
 def _record(outcome: Outcome) -> CaseResult:
     """The grader does not import the course's reglab, so its classes cannot travel there."""
     measures = tuple(Measure(**vars(measure)) for measure in outcome.measures)
-    return CaseResult(**vars(outcome) | {"measures": measures})
+    fields: dict[str, Any] = {**vars(outcome), "measures": measures}
+    return CaseResult(**fields)
 
 
 def _fault_in_checks(exercises: tuple[ExerciseResult, ...]) -> str:

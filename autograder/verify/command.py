@@ -15,7 +15,8 @@ from autograder.verify import calibration, mutants, proofs, seeds, tables
 from autograder.verify.bench import Options, open_bench
 
 PARTS = ("proofs", "mutants", "seeds")
-QUICK_CALIBRATION_SEEDS = 21
+CALIBRATION_SEEDS = 30
+FIRST_CALIBRATION_SEED = 10**6  # so that --deep tests a threshold on seeds that did not set it
 
 
 def verify(
@@ -24,7 +25,7 @@ def verify(
     console = Console(highlight=False)
     course = load_course(folder)
     for each in _selected(course, homework, options):
-        count = options.capstone_seeds if "seeds" in parts else QUICK_CALIBRATION_SEEDS
+        count = min(options.capstone_seeds, CALIBRATION_SEEDS)
         _calibrate(console, each, replace(options, capstone_seeds=count), recalibrate)
     course = load_course(folder)
     problems = []
@@ -53,7 +54,7 @@ def _calibrate(console: Console, homework: Homework, options: Options, always: b
     for exercise in options.chosen(homework):
         if calibration.is_stale(homework, exercise) or always and exercise.threshold is not None:
             console.print(f"Calibrating the threshold of {exercise.name} on the current data.")
-            runs = seeds.run_seeds(homework, [exercise], options)
+            runs = seeds.run_seeds(homework, [exercise], options, FIRST_CALIBRATION_SEED)
             console.print(calibration.calibrate(homework, exercise, runs), soft_wrap=True)
 
 

@@ -32,7 +32,9 @@ class Run:
         return [measure for case in cases for measure in case.measures]
 
 
-def run_seeds(homework: Homework, exercises: list[Exercise], options: Options) -> list[Run]:
+def run_seeds(
+    homework: Homework, exercises: list[Exercise], options: Options, first: int = 1
+) -> list[Run]:
     """An exercise's right answers take turns. Each of its baselines runs under every seed."""
     planned: list[tuple[Variant, int]] = []
     for exercise in exercises:
@@ -40,7 +42,7 @@ def run_seeds(homework: Homework, exercises: list[Exercise], options: Options) -
         count = options.capstone_seeds if exercise.capstone else count
         right = right_answers(homework, exercise)
         baselines = [m for m in mistakes(homework) if m.exercise == exercise and m.baseline]
-        for trial in range(1, max(count, len(right)) + 1):
+        for trial in range(first, first + max(count, len(right))):
             # Dividing first gives each right answer every kernel setting.
             turn = trial // len(KERNELS) if count >= len(KERNELS) * len(right) else trial
             planned += [(each, trial) for each in [right[turn % len(right)], *baselines]]

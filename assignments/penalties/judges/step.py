@@ -28,7 +28,7 @@ class Step:
 
 
 def _steps(env: Session, calls: int, penalized: bool = True, twist: str = "") -> list[Step]:
-    """`twist` is "one row", "constant" (the penalty) or "confident" (and wrong), if anything."""
+    """`twist` is "one row" or "confident" (and wrong), if anything."""
     rng = env.rng()
     classes, quartic = int(rng.integers(3, 6)), rng.uniform(0.5, 0.9) * penalized
     before = (rng.uniform(0.5, 1.3, (classes, 5)) * rng.choice([-1, 1], (classes, 5))).astype("f4")
@@ -38,9 +38,7 @@ def _steps(env: Session, calls: int, penalized: bool = True, twist: str = "") ->
         before[:2, -1], batches[0][1][:3] = (18, -18), 1
     start = {"weight": before[:, :-1], "bias": before[:, -1]}
     with explained(known.STEP_ERRORS):
-        seen = probes.take_steps(
-            env, start, batches, RATE, None if twist == "constant" else quartic
-        )
+        seen = probes.take_steps(env, start, batches, RATE, quartic)
     steps = []
     for (X, y), call in zip(batches, seen, strict=True):
         after = np.column_stack([call["after"]["weight"], call["after"]["bias"]]).astype(float)
@@ -133,7 +131,6 @@ def follows_cross_entropy(env: Session) -> None:
     for twist, which, mistake in (
         ("one row", "a batch of one row", known.ONE_ROW),
         ("confident", "rows where the model is confidently wrong", known.FLOORED_LOG),
-        ("constant", "a call whose penalty is `torch.zeros(())`", known.CONSTANT_PENALTY),
     ):
         with attempting(f"On {which}", mistake):
             (step,) = _steps(env, 1, penalized=False, twist=twist)

@@ -72,11 +72,6 @@ FLOORED_LOG = Mistake(
     "Give the raw scores to PyTorch's cross-entropy.",
 )
 ONE_ROW = Mistake("one row mishandled", "X can have one row. A bare `squeeze()` drops that axis.")
-CONSTANT_PENALTY = Mistake(
-    "constant penalty mishandled",
-    "A penalty that is switched off can be a constant, with no gradient of its own. "
-    "Add it to the loss, and differentiate the sum.",
-)
 STATE_RESET = Mistake(
     "optimizer state cleared",
     "Momentum and Adam's averages must last from step to step. Clear only the gradients.",

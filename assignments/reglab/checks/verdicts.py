@@ -58,7 +58,11 @@ def expect(condition: object, seen: str, mistake: Mistake | None = None, picture
 def close(actual: ArrayLike, wanted: ArrayLike, rtol: float = 1e-4, atol: float = 1e-6) -> bool:
     """Equal in shape and, within the tolerance, in value. NaN is close to nothing."""
     left, right = np.asarray(actual, dtype=float), np.asarray(wanted, dtype=float)
-    return left.shape == right.shape and bool(np.allclose(left, right, rtol=rtol, atol=atol))
+    if left.shape != right.shape:
+        return False
+    # What np.allclose does, without its overhead on small arrays.
+    near = (abs(left - right) <= atol + rtol * abs(right)) & np.isfinite(right)
+    return bool((near | (left == right)).all())
 
 
 # Mistakes that any exercise can show.
