@@ -39,6 +39,10 @@ NOTHING_DROPPED = Mistake(
     "nothing dropped", "In training, the result that you return must be the masked one."
 )
 WRONG_RATE = Mistake("wrong drop rate", "Each value must become zero with probability `p`.")
+ROUNDED_RATE = Mistake("rate rounded or capped", "Use `p` as it is, however near to 0 or 1.")
+GRAD_MODE = Mistake(
+    "depends on no_grad", "Turning gradients off is a different switch. Only the mode counts."
+)
 UNSCALED = Mistake(
     "survivors not scaled",
     "The mean would shrink in training. The first papers made up for that at prediction time; "
@@ -59,7 +63,8 @@ EVAL_SCALED = Mistake("scaled when not training", "Outside training, nothing is 
 LAYER_MODE = Mistake(
     "layer ignores eval()",
     "`train()` and `eval()` set a module's `training` attribute. Read it on every call, and pass "
-    "it on: a constant, an old copy or a layer made inside `forward` does not follow it.",
+    "it on: a constant, an old copy or a layer made inside `forward` does not follow it. "
+    "Nor does `self.train`, which is a method and always counts as true.",
 )
 STAYS_OFF = Mistake(
     "stays off after eval()", "`train()` must bring dropout back, at the same rate."
@@ -69,8 +74,11 @@ EDGE_ONE = Mistake(
     "p = 1 mishandled", "With p = 1 all values become zero. Beware of dividing by 1 - p there."
 )
 DTYPE = Mistake(
-    "dtype changed", "A product takes the wider dtype of the two. Give the mask the dtype of `x`."
+    "dtype changed",
+    "A product takes the wider dtype of the two, and new tensors start as float32. "
+    "Follow the dtype of `x`.",
 )
+PRECISION = Mistake("precision lost", "Do not convert `x` to float32 on the way.")
 NO_GRADIENT = Mistake(
     "gradient cut",
     "Compute the result from `x` with torch operations. `detach`, `.data`, `no_grad` and NumPy "
@@ -94,15 +102,17 @@ def sample(env: Session, *shape: int) -> np.ndarray:
 
 
 def applied(
-    env: Session, probe: Probe, x: np.ndarray, p: float, *modes: bool, grad: bool = False
+    env: Session, probe: Probe, x: np.ndarray, p: float, *modes: bool, grad: str = "on"
 ) -> list[dict[str, Any]]:
     try:
         runs = probe(env, x, p, modes, grad)
     except Raised as error:
-        if grad and "requires grad" in error.detail:
+        if grad == "of x" and "requires grad" in error.detail:
             error.because(NO_GRADIENT)
         elif probe is LAYER and ("attribute 'p'" in error.detail or "name 'p'" in error.detail):
             error.because(NO_RATE)
+        elif probe is LAYER and "must be bool, not method" in error.detail:
+            error.because(LAYER_MODE)
         elif not error.mistake and p in (0, 1):
             error.because(EDGE_ONE if p else EDGE_ZERO)
         elif not error.mistake and x.ndim != 2:
@@ -134,6 +144,7 @@ def drops_at_rate(env: Session, probe: Probe, p: float) -> None:
     if not env.at_most("share dropped, in standard errors", rate_error(dropped, p), SD_LIMIT):
         normal = (NormalDist().cdf(p), 1 - NormalDist().cdf(1 - p))
         signs = {
+            ROUNDED_RATE: p < 0.01,  # tried only after ordinary rates have passed
             NOTHING_DROPPED: not dropped.any(),
             SHARED_MASK: shared and not dropped.all(),
             KEEP_RATE: rate_error(dropped, 1 - p) < SD_LIMIT,
@@ -141,10 +152,22 @@ def drops_at_rate(env: Session, probe: Probe, p: float) -> None:
             NORMAL_MASK: any(rate_error(dropped, rate) < 4 for rate in normal),
         }
         raise Failure(
-            f"With p = {p:g}, {dropped.mean():.1%} of values became zero; about {p:.0%} should.",
+            f"With p = {p:g}, {dropped.mean():.1%} of values became zero; about {100 * p:.2g}% should.",
             first_true(signs, WRONG_RATE),
             ratio_picture(x, out, p),
         )
+
+
+def drops_lone_value(env: Session, probe: Probe, p: float) -> None:
+    """For p of 0.95 or more, where eight survivals in a row are beyond chance."""
+    runs = applied(env, probe, sample(env, 1), p, *[True] * 8)
+    seen = f"With p = {p:g}, a tensor of one value survived all of 8 calls."
+    expect(not all(run["out"].all() for run in runs), seen, WRONG_RATE)
+
+
+def drops_without_gradients(env: Session, probe: Probe, p: float) -> None:
+    out = applied(env, probe, sample(env, 8, 25), p, True, grad="off")[0]["out"]
+    expect(not out.all(), "In training, under `torch.no_grad()`, nothing was dropped.", GRAD_MODE)
 
 
 def scales_survivors(env: Session, probe: Probe, p: float, *shape: int) -> None:
@@ -225,22 +248,33 @@ def handles_extremes(env: Session, probe: Probe) -> None:
     x = sample(env, 2, 3)
     for p, wanted, mistake in ((0.0, x, EDGE_ZERO), (1.0, 0 * x, EDGE_ONE)):
         out = applied(env, probe, x, p, True)[0]["out"]
-        expect(close(out, wanted), f"With p = {p:g}, {show(x)} became {show(out)}.", mistake)
+        if not close(out, wanted):
+            drops_at_rate(env, probe, 0.2)  # a mask that is wrong at any rate has a truer hint
+            raise Failure(f"With p = {p:g}, {show(x)} became {show(out)}.", mistake)
+    left = np.count_nonzero(applied(env, probe, np.ones((200, 200), "f4"), 1.0, True)[0]["out"])
+    # Among so many draws, one can land on the very end of its range.
+    expect(left < 3, f"With p = 1, {left} of 40,000 values survived.", ROUNDED_RATE)
 
 
 def keeps_dtype(env: Session, probe: Probe, *rates: float) -> None:
-    x = sample(env, 2, 3)
-    for dtype in ("float32", "float64", "float16"):
+    x = env.rng().uniform(1, 2, (4, 10))
+    for dtype in ("float32", "float64"):
         for p in rates:
             for run in applied(env, probe, x.astype(dtype), p, True, False):
                 seen = f"With p = {p:g}, a {dtype} input came back as {run['dtype']}."
                 expect(run["dtype"] == dtype, seen, DTYPE)
+                # A float32 mask rounds the scale, but alike for all values, which is fine.
+                ratios = np.sort((run["out"] / x)[run["out"] != 0])
+                steps = np.diff(ratios)
+                rounded = dtype == "float64" and ((steps > 1e-12) & (steps < 1e-6)).any()
+                seen = f"With p = {p:g}, float64 values came back with only float32's digits."
+                expect(not rounded, seen, PRECISION)
 
 
 def keeps_gradient(env: Session, probe: Probe, *rates: float) -> None:
     x = sample(env, 4, 25)
     for p in rates:
-        runs = applied(env, probe, x, p, True, False, grad=True)
+        runs = applied(env, probe, x, p, True, False, grad="of x")
         for mode, run in zip(("in training", "not training"), runs, strict=True):
             grad, wanted, where = run["grad"], run["out"] / x, f"With p = {p:g}, {mode},"
             if grad is None:
@@ -369,6 +403,9 @@ NO_DROPOUT = Mistake(
 LAST_WEIGHTS = Mistake(
     "last weights returned", "Return the weights of the epoch with the lowest validation error."
 )
+ONE_EPOCH = Mistake(
+    "only one epoch to choose from", "Train for many epochs, and validate after each of them."
+)
 VALIDATION_UNUSED = Mistake(
     "validation rows unused", "Let the error on the validation rows choose the epoch to keep."
 )
@@ -449,12 +486,13 @@ def follows_validation(env: Session) -> None:
     task = run["task"]
     mean = task.y_valid.mean()
     again = fit(env, task, mean - 10 * (task.y_valid - mean), run["seed"])
-    history, setting = again["history"], "With validation prices that training fits ever worse"
+    history = again["history"]
+    setting = "We ran it again with the validation prices reversed, so that early epochs score best"
     expect(
         not np.array_equal(again["predictions"], run["predictions"])
         or (returned_best(history) and returned_best(run["history"])),
-        f"{setting}, the very same model came back as with the true ones.",
-        VALIDATION_UNUSED,
+        f"{setting}. The very same model came back.",
+        ONE_EPOCH if len(history) == 1 else VALIDATION_UNUSED,
     )
     if history and history[-1]["returned"]:
         errors = np.array([each["errors"] for each in history])
@@ -462,7 +500,7 @@ def follows_validation(env: Session) -> None:
         marks = {"best epoch": int(np.argmin(curve)) + 1, "weights returned": len(curve)}
         expect(
             not (errors < 0.999 * errors[-1]).all(axis=1).any(),
-            f"{setting}, the model still came back with the weights of its last epoch.",
+            f"{setting}. The model still came back with the weights of its last epoch.",
             LAST_WEIGHTS,
             curve_picture(curve, marks, "validation RMSE"),
         )

@@ -28,7 +28,7 @@ def dropout(x: torch.Tensor, p: float, training: bool) -> torch.Tensor:
       value and of earlier calls. The survivors are multiplied by 1 / (1 - p).
     - `p` can be anything from 0 to 1, both included. In training, p = 1 gives all zeros.
     - When `training` is False, return the values as they are.
-    - The result has the shape and the dtype of `x`, be it float16, float32 or float64.
+    - The result has the shape, dtype and precision of `x`, be it float32 or float64.
     - Gradients flow back to `x`. (At p = 1 they are zero or absent, never NaN.)
     - `x` itself stays unchanged.
     """

@@ -14,7 +14,7 @@ from reglab.topics.overfitting.probes import traced
 
 
 def torch_dropout(x: torch.Tensor, p: float, training: bool) -> torch.Tensor:
-    return nn.functional.dropout(x, p, training)
+    return nn.functional.dropout(x, p, bool(training))
 
 
 class DropoutCalls(TorchFunctionMode):
@@ -29,10 +29,11 @@ class DropoutCalls(TorchFunctionMode):
         return func(*args, **(kwargs or {}))
 
 
-def observe(call: Callable[[torch.Tensor], object], x: np.ndarray, grad: bool) -> dict[str, Any]:
-    leaf = torch.tensor(x, requires_grad=grad)
+def observe(call: Callable[[torch.Tensor], object], x: np.ndarray, grad: str) -> dict[str, Any]:
+    """`grad` is "off" (as under `no_grad`), "on", or "of x" (on, and `x` requires it)."""
+    leaf = torch.tensor(x, requires_grad=grad == "of x")
     given = leaf.clone()
-    with DropoutCalls() as borrowed:
+    with torch.set_grad_enabled(grad != "off"), DropoutCalls() as borrowed:
         out = tensor(call(given))
     if out.requires_grad:
         out.sum().backward()
@@ -47,7 +48,7 @@ def observe(call: Callable[[torch.Tensor], object], x: np.ndarray, grad: bool) -
 
 @probe()
 def apply(
-    student: Student, x: np.ndarray, p: float, modes: list[bool], grad: bool
+    student: Student, x: np.ndarray, p: float, modes: list[bool], grad: str
 ) -> list[dict[str, Any]]:
     """One call for each value of `training` in `modes`."""
 
@@ -59,7 +60,7 @@ def apply(
 
 @probe(dropout=torch_dropout)
 def apply_layer(
-    student: Student, x: np.ndarray, p: float, modes: list[bool], grad: bool
+    student: Student, x: np.ndarray, p: float, modes: list[bool], grad: str
 ) -> list[dict[str, Any]]:
     """As `apply`, with one layer, whose mode is switched through the model that holds it."""
     model = nn.Sequential(module(student.answer(p)))

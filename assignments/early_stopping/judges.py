@@ -63,6 +63,9 @@ NAN_PATIENCE = Mistake(
 MIN_DELTA = Mistake(
     "small gains ignored", "Any strictly lower error counts, however small the gain."
 )
+INFINITY = Mistake(
+    "infinity treated specially", "An infinite error uses up one epoch of patience, and no more."
+)
 SIGN = Mistake("zero or negative error mishandled", "Zero and negative errors compare like others.")
 NOT_RESTORED = Mistake(
     "best weights not restored",
@@ -83,8 +86,10 @@ ONLY_ON_STOP = Mistake(
 ROLLED_BACK = Mistake("restored during training", "Put the best weights back once, at the end.")
 BUFFERS = Mistake(
     "buffers not restored",
-    "`parameters()` leaves out buffers, such as batch norm's statistics. `state_dict()` has both.",
+    "`parameters()` leaves out buffers, such as batch norm's statistics and its integer counter. "
+    "Save and restore the whole `state_dict()`.",
 )
+ROUNDED = Mistake("snapshot rounded", "Copy each tensor in the dtype that it has.")
 SOME_RULE = Mistake(
     "rules not met together", "Trace by hand a curve that mixes setbacks, ties and NaN."
 )
@@ -111,7 +116,8 @@ def fit(env: Session, errors: list[float], patience: int) -> dict[str, Any]:
 
 
 def situation(run: dict[str, Any], what: str) -> str:
-    errors = ", ".join(f"{error:.7g}" for error in run["errors"])
+    digits = 16 if np.nanmax(np.abs(np.subtract(run["errors"], 1))) < 1e-6 else 7
+    errors = ", ".join(f"{error:.{digits}g}" for error in run["errors"])
     limits = f"patience {run['patience']} and max_epochs {len(run['errors'])}"
     return f"With the errors [{errors}], {limits}, {what}."
 
@@ -318,13 +324,15 @@ def compares_any_size(env: Session, steps: list[int], patience: int, best: int) 
     plain, answer = [0.5 + step / 20 for step in steps], (best, best + patience)
     for base, unit, mistake in (
         (1e30, 1e30, NO_BEST),
-        (1, 1e-6, MIN_DELTA),
+        (1, 1e-15, MIN_DELTA),
         (1e-12, 1e-12, MIN_DELTA),
         (0, 1, SIGN),
         (-20, 1, SIGN),
     ):
         errors = [float(base + step * unit) for step in steps]
         treats_alike(env, errors, plain, patience, answer, (mistake, mistake))
+    errors = [*plain[:best], math.inf, *plain[best + 1 :]]
+    treats_alike(env, errors, plain, patience, answer, (INFINITY, INFINITY))
 
 
 @explained_by(tracks_best)
@@ -350,6 +358,7 @@ def restores_buffers(env: Session, best: int) -> None:
         if run["buffers"] != run["weights"]:
             what = "the weights and the buffers were left from different epochs"
             raise failure(run, what, BUFFERS, best, best + 2)
+        expect(run["fraction"], "Float64 weights came back with their last digits lost.", ROUNDED)
 
 
 @explained_by(single_rules)

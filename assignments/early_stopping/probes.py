@@ -11,16 +11,20 @@ from reglab.topics.overfitting.probes import pair
 
 
 class Odometer(nn.Module):
-    """A model whose every parameter and buffer holds the number of epochs it has trained for."""
+    """A model whose every parameter and buffer holds the number of epochs it has trained for.
+
+    `weight` also holds a fraction that is too small for float32.
+    """
 
     def __init__(self) -> None:
         super().__init__()
-        self.weight, self.bias = nn.Parameter(torch.zeros(1, 2)), nn.Parameter(torch.zeros(1))
-        self.running_mean = nn.Buffer(torch.zeros(1))
+        self.weight = nn.Parameter(torch.full((1, 2), 2**-30, dtype=torch.float64))
+        self.bias = nn.Parameter(torch.zeros(1))
+        self.running_mean, self.batches = nn.Buffer(torch.zeros(1)), nn.Buffer(torch.tensor(0))
         self.loads = 0
 
     def advance(self) -> None:
-        for values in (self.weight, self.bias, self.running_mean):
+        for values in (self.weight, self.bias, self.running_mean, self.batches):
             values.detach().add_(1)
 
     def load_state_dict(self, *args: Any, **kwargs: Any) -> Any:
@@ -29,7 +33,7 @@ class Odometer(nn.Module):
 
 
 def distinct(tensors: Any) -> list[float]:
-    return sorted({value for each in tensors for value in each.flatten().tolist()})
+    return sorted({round(value, 6) for each in tensors for value in each.flatten().tolist()})
 
 
 def epochs(result: Any) -> list[int | float | None]:
@@ -67,6 +71,7 @@ def scripted(student: Student, errors: list[float], patience: int) -> dict[str, 
         "resumed_from": resumed_from,
         "weights": distinct(model.parameters()),
         "buffers": distinct(model.buffers()),
+        "fraction": model.weight[0, 0].item() % 1,
         "loads": model.loads,
     }
 

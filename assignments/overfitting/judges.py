@@ -65,6 +65,7 @@ CLIPPED = Mistake("values clipped", "Only shift and scale. Far-out values stay f
 ZERO_SD = Mistake(
     "division by a zero sd", "A constant column has sd 0. Divide it by something else."
 )
+SD_FLOOR = Mistake("small sd replaced", "A small sd is still the sd. Guard only against one of 0.")
 GUARD_TOO_WIDE = Mistake(
     "constant column affects the others", "Treat only the constant column specially."
 )
@@ -141,6 +142,13 @@ def scales_training_rows(env: Session, table: Table) -> None:
     }
     mistake = first_true(signs, WRONG_SPREAD)
     expect_columns("training", table.train, train, table.train_scores, mistake)
+
+
+def scales_narrow_column(env: Session, sd: float) -> None:
+    """Loose, for an sd near 0.004, so that any usual epsilon passes."""
+    table = Table([0], [sd], [[1], [2]])
+    spread = scaled_values(env, table.train, table.valid)[0].std()
+    expect(spread > 0.55, f"A column with sd {sd:g} came out with sd {spread:.2g}.", SD_FLOOR)
 
 
 def scales_validation_rows(env: Session, table: Table) -> None:
@@ -228,7 +236,10 @@ DEFAULT_INIT = Mistake(
 XAVIER = Mistake("Xavier initialisation", "Kaiming's sd depends on the layer's inputs alone.")
 FAN_OUT = Mistake("fan-out for fan-in", "Scale by the layer's number of inputs, not of outputs.")
 WEIGHT_SCALE = Mistake("wrong weight scale", "Kaiming weights have mean 0 and variance 2 / inputs.")
-NOT_NORMAL = Mistake("weights not normal", "The sd is right, but the draws must be normal too.")
+NOT_NORMAL = Mistake(
+    "weights not normal",
+    "The sd is right, but the draws must be normal. Did you use a uniform initialiser?",
+)
 NO_BIAS = Mistake("no biases", "A bias that starts at zero is still there, and is still learned.")
 BIAS_NOT_ZERO = Mistake("biases not zero", "`nn.Linear` starts with random biases. Zero them all.")
 
@@ -355,24 +366,36 @@ BUFFERS_COUNTED = Mistake(
     "buffers counted", "A `state_dict` also holds running statistics, which are not parameters."
 )
 ASSUMED_LAYOUT = Mistake(
-    "layout assumed", "Layers can be nested, lack a bias or not be Linear. Ask the model itself."
+    "layout assumed",
+    "Layers can be nested, lack a bias or not be Linear, and any module can hold parameters, "
+    "under any name. Ask the model itself.",
 )
+COUNTED_TWICE = Mistake("shared weights counted twice", "Two layers can hold the same tensor.")
 MISCOUNTED = Mistake("miscounted", "Add up the number of entries in every parameter tensor.")
 NOT_INT = Mistake("not an int", "Return a plain whole number.")
 
 
+LAYOUTS = ("nested", "no bias", "batch norm", "a tied second head", "an extra weight on the parent")
+
+
+def counts_layouts(env: Session, a: int, b: int) -> None:
+    counts(env, "plain", a, b)  # or a layout would be blamed for a plain miscount
+    for kind in LAYOUTS:
+        counts(env, kind, a, b)
+
+
 def counts(env: Session, kind: str, a: int, b: int) -> None:
-    """`kind` is "plain", "nested", "no bias" or "batch norm"."""
-    if kind != "plain":
-        counts(env, "plain", a, b)  # or the layout would be blamed for a plain miscount
     try:
         got = probes.count(env, kind, a, b)["values"]
     except Raised as error:
         raise error if error.mistake or kind == "plain" else error.because(ASSUMED_LAYOUT) from None
-    wanted = a * b + 2 * b + 1 + {"no bias": -b, "batch norm": 2 * b}.get(kind, 0)
+    extra = {"no bias": -b, "batch norm": 2 * b, "an extra weight on the parent": 1}
+    wanted = a * b + 2 * b + 1 + extra.get(kind, 0)
     suspects = {TENSORS_COUNTED: [4], ROWS_COUNTED: [2 * b + 2], BIASES_LEFT_OUT: [a * b + b]}
     if kind == "plain":
         mistake = resembling(got, suspects, MISCOUNTED)
+    elif kind == "a tied second head":
+        mistake = resembling(got, {COUNTED_TWICE: [wanted + b + 1]}, ASSUMED_LAYOUT)
     else:
         mistake = resembling(got, {BUFFERS_COUNTED: [wanted + 2 * b + 1]}, ASSUMED_LAYOUT)
     expect(
@@ -492,7 +515,7 @@ def follows_gradient(env: Session, rows: int, batch: int, factor: float = 1) -> 
             LOSS_ORDER: factor * (factor * out - target).T @ slope,
         }
         expect(
-            close(step["grad"], wanted, 1e-3, 1e-3),
+            close(step["grad"], wanted, 1e-3, 1e-3 + 1e-5 * np.abs(wanted).max()),
             f"Step {number} used the gradient {show(step['grad'])}; that of `loss_fn` on its "
             f"batch is {show(wanted)}.",
             resembling(step["grad"], suspects, OTHER_GRADIENT),
@@ -521,6 +544,10 @@ BATCHED = Mistake(
     "rows weighted unequally",
     "It is right on a few rows and wrong on many. With batches, add up the squared errors of "
     "all rows, and divide and take the root once, at the end.",
+)
+EPSILON = Mistake("constant added", "Perfect predictions have an RMSE of 0. No epsilon is needed.")
+NAN_HIDDEN = Mistake(
+    "NaN hidden", "Every row counts. A model that has diverged must not look good."
 )
 NOT_FLOAT = Mistake("not a float", "Turn a one-value tensor or array into a Python number.")
 NO_EVAL = Mistake(
@@ -565,6 +592,20 @@ def gives_rmse(env: Session, size: float) -> None:
     expect(close(run["y"].ravel(), y.ravel()), seen, INPUT_CHANGED)
 
 
+def hides_nothing(env: Session, rows: int) -> None:
+    y = env.rng().integers(-3, 4, (rows, 1)).astype("f4")
+    predictions = y.copy()
+    got = probes.score(env, predictions, y)["values"]
+    expect(close(got, [0], atol=2e-4), f"Perfect predictions scored {show(got)[1:-1]}.", EPSILON)
+    predictions[-1] = math.nan
+    try:
+        got = probes.score(env, predictions, y)["values"]
+    except Raised:
+        return  # scikit-learn refuses NaN, which hides nothing either
+    seen = f"With NaN among the predictions, you returned {show(got)[1:-1]}."
+    expect(not np.isfinite(got).any(), seen, NAN_HIDDEN)
+
+
 def weighs_rows_equally(env: Session, size: float, repeats: int) -> None:
     gives_rmse(env, size)
     got = scored(env, size, repeats)["values"]
@@ -607,6 +648,11 @@ THE_ERROR = Mistake(
     "error returned for the epoch", "Return when the error was lowest, not how low."
 )
 LAST_TIE = Mistake("last of equal errors", "Among equals, the earliest epoch wins.")
+NEAR_TIE = Mistake(
+    "close errors taken as equal",
+    "Compare the numbers as they are. A tolerance, rounding or a float32 tensor merges close ones.",
+)
+CEILING = Mistake("large errors missed", "Errors can be of any size. What does your best start as?")
 NOT_LOWEST = Mistake("not the lowest error", "A curve can rise and fall again. Look at all of it.")
 
 
@@ -620,7 +666,10 @@ def records(env: Session, train: list[float], valid: list[float]) -> None:
     early = got[0][:1] == train[:1] or got[1][:1] == valid[:1]
     signs = {SWAPPED: got == [valid[1:], train[1:]], MEASURED_EARLY: early}
     expect(
-        close(got[0], train[1:]) and close(got[1], valid[1:]),
+        all(
+            close(np.nan_to_num(curve, nan=-1), np.nan_to_num(wanted[1:], nan=-1))
+            for curve, wanted in zip(got, (train, valid), strict=True)
+        ),
         f"After each epoch the errors were {show(train[1:])} and {show(valid[1:])}; "
         f"you returned {show(got[0])} and {show(got[1])}.",
         first_true(signs, CURVES_MIXED),
@@ -635,11 +684,13 @@ def picks(env: Session, errors: list[float], best: int) -> None:
         FROM_ZERO: got == best - 1,
         HIGHEST: there == max(errors),
         LAST_TIE: there == errors[best - 1],
+        NEAR_TIE: there is not None and math.isclose(there, errors[best - 1], rel_tol=1e-6),
+        CEILING: min(errors) > 1e6,
     }
     if got != best:
         marks = {"best epoch": best} | ({} if there is None else {"your answer": int(got)})
         raise Failure(
-            f"For the errors {show(errors)} you returned {got:g}; the best epoch is {best}.",
+            f"For the errors {errors} you returned {got:g}; the best epoch is {best}.",
             first_true(signs, NOT_LOWEST),
             curve_picture(errors, marks, "validation error"),
         )

@@ -83,6 +83,7 @@ def standardize(train: np.ndarray, valid: np.ndarray) -> tuple[torch.Tensor, tor
       The population sd and the sample sd are both fine. Do nothing else: no clipping.
     - The results are float32 tensors, in the shapes of the inputs.
     - A column that is constant in `train` must come out finite in both: no NaN, no infinity.
+      A tiny guard, such as `sd + 1e-8`, is fine.
     - `train` and `valid` themselves stay unchanged.
     """
     raise NotImplementedError
@@ -124,7 +125,8 @@ def count_parameters(model: nn.Module) -> int:
     """Return, as an int, how many numbers the weights and biases of `model` hold in all.
 
     It works for any module: nested, without biases, or with layers other than Linear.
-    Buffers, such as batch norm's running statistics, are not parameters.
+    Buffers, such as batch norm's running statistics, are not parameters. Shared weights count
+    once, and all parameters are trainable.
     """
     raise NotImplementedError
 
@@ -146,7 +148,7 @@ def train_epoch(
 ) -> None:
     """Train `model` for one pass over `loader`, which yields (X, y) batches; y is a column.
 
-    - Train in training mode, whichever mode the model arrives in.
+    - Train in training mode, whichever mode the model arrives in (all its layers alike).
     - Take exactly one step of `optimizer` for each batch, a short last batch included.
     - Each step uses the gradient of `loss_fn(prediction, y)` on that batch alone, unaltered.
 
@@ -170,8 +172,10 @@ def rmse(model: nn.Module, X: torch.Tensor, y: torch.Tensor) -> float:
     """Return the RMSE of the model's predictions for all the rows of `X`, as a float.
 
     - `y` and the predictions are columns, of shape (rows, 1). `y` stays unchanged.
-    - Run the model in eval mode, whichever mode it arrives in. It may be left in either.
+    - Run the model in eval mode, whichever mode it arrives in (all its layers alike). It may be
+      left in either.
     - Run it without recording gradients, and leave it able to be trained afterwards.
+    - Skip no row, even for NaN. An epsilon is not needed; one of 1e-8 or less is fine.
     """
     raise NotImplementedError
 
@@ -194,6 +198,7 @@ def record_curves(
 
     The three functions take no arguments. Each epoch, call `train_one_epoch()` once, and then
     record the numbers that `train_error()` and `valid_error()` return: one entry in each list.
+    Run every epoch, whatever the errors are, and ignore what `train_one_epoch()` returns.
     """
     raise NotImplementedError
 
@@ -203,6 +208,7 @@ def find_best_epoch(errors: list[float]) -> int:
     """Return the epoch with the lowest error, as an int. Epochs are counted from 1.
 
     `errors` holds one finite number for each epoch, and at least one. The earliest of equals wins.
+    Errors can be of any size, and ones that differ however slightly are not equal.
     """
     raise NotImplementedError
 

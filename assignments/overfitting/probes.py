@@ -1,5 +1,6 @@
 """Calls to the student's answers. They report what happened, and decide nothing."""
 
+import copy
 from collections.abc import Callable
 from typing import Any
 
@@ -82,6 +83,10 @@ def count(student: Student, kind: str, a: int, b: int) -> dict[str, Any]:
     model = nn.Sequential(nn.Linear(a, b, bias=kind != "no bias"), nn.ReLU(), nn.Linear(b, 1))
     if kind == "batch norm":
         model.insert(1, nn.BatchNorm1d(b))
+    elif kind == "a tied second head":
+        model = nn.Sequential(model[0], model[1], nn.ModuleList([model[2], copy.copy(model[2])]))
+    elif kind == "an extra weight on the parent":
+        model.weight_scale = nn.Parameter(torch.ones(1))
     return scalar(student.answer(nn.Sequential(model) if kind == "nested" else model))
 
 
@@ -156,11 +161,12 @@ def record(student: Student, train: list[float], valid: list[float], epochs: int
     """After k epochs, the two errors are `train[k]` and `valid[k]`."""
     trained = 0
 
-    def train_one_epoch() -> None:
+    def train_one_epoch() -> float:
         nonlocal trained
         trained += 1
         if trained > 10 * epochs + 10:
             raise RuntimeError("train_one_epoch was called far more than `epochs` times")
+        return 9.0  # a running loss, which belongs in neither curve
 
     def reader(curve: list[float]) -> Callable[[], float]:
         return lambda: curve[min(trained, len(curve) - 1)]

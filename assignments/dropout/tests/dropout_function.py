@@ -11,6 +11,9 @@ def test_rate(env):
     judges.drops_at_rate(env, judges.FUNCTION, 0.2)
     judges.drops_at_rate(env, judges.FUNCTION, 0.5)
     judges.drops_at_rate(env, judges.FUNCTION, 0.9)
+    judges.drops_at_rate(env, judges.FUNCTION, 0.0045)
+    judges.drops_lone_value(env, judges.FUNCTION, 0.95)
+    judges.drops_without_gradients(env, judges.FUNCTION, 0.5)
 
 
 @test_case(name="Scales the survivors by 1 / (1 - p)", points=2, hidden=False)

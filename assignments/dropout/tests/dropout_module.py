@@ -11,6 +11,7 @@ def test_train(env):
     judges.drops_at_rate(env, judges.LAYER, 0.2)
     judges.scales_survivors(env, judges.LAYER, 0.2, 7, 43)
     judges.draws_independently(env, judges.LAYER, 0.3, 60, 80)
+    judges.drops_without_gradients(env, judges.LAYER, 0.5)
 
 
 @test_case(name="Changes nothing in eval mode", points=2, hidden=False)

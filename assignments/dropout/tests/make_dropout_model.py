@@ -15,7 +15,7 @@ def test_eval(env):
 @test_case(name="Drops each hidden layer at the rate p", points=2, hidden=False)
 def test_hidden(env):
     judges.drops_hidden_units(env, 8, [40, 30, 50], 0.3)
-    judges.drops_hidden_units(env, 8, [30], 0.6)
+    judges.drops_hidden_units(env, 8, [60], 0.95)
     judges.drops_hidden_units(env, 8, [20, 20], 0.0)
 
 

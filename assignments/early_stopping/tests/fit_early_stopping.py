@@ -60,7 +60,7 @@ def test_runs_out(env):
     judges.restores_weights(env, best=4, patience=10, max_epochs=4)
 
 
-@test_case(name="Restores buffers too", points=1, hidden=False)
+@test_case(name="Restores buffers too, and every digit", points=1, hidden=False)
 def test_buffers(env):
     judges.restores_buffers(env, best=3)
 

@@ -13,8 +13,7 @@ def test_plain(env):
 
 @test_case(name="Counts any module", points=1, hidden=False)
 def test_any(env):
-    for kind in ("nested", "no bias", "batch norm"):
-        judges.counts(env, kind, 4, 7)
+    judges.counts_layouts(env, 4, 7)
 
 
 @test_case(name="Returns an int", points=1, hidden=False)

@@ -16,6 +16,7 @@ def test_layers(env):
 @test_case(name="Has a ReLU after each hidden layer only", points=2, hidden=False)
 def test_relus(env):
     judges.has_relus(env, 3, [8, 12, 6])
+    judges.has_relus(env, 3, [1, 6])
 
 
 @test_case(name="Starts with Kaiming normal weights", points=2, hidden=False)

@@ -14,6 +14,7 @@ def test_value(env):
 @test_case(name="Weighs every row equally", points=1, hidden=False)
 def test_rows(env):
     judges.weighs_rows_equally(env, size=1, repeats=1251)
+    judges.hides_nothing(env, rows=4)
 
 
 @test_case(name="Returns a float", points=1, hidden=False)

@@ -6,18 +6,20 @@ OK_FORMAT = False
 name = "standardize"
 
 TABLE = judges.Table(
-    means=[10, 500, -2], sds=[2, 100, 0.25], valid_scores=[[1, 0.5, -1], [2, -1.5, 0], [8, 2, -7]]
+    means=[10, 500, -2], sds=[2, 100, 0.25], valid_scores=[[1, 0.5, -1], [2, -1.5, 0], [800, 2, -7]]
 )
 
 
 @test_case(name="Scales the training rows", points=2, hidden=False)
 def test_train(env):
     judges.scales_training_rows(env, TABLE)
+    judges.scales_narrow_column(env, sd=0.004)
 
 
 @test_case(name="Scales the validation rows by the training rows", points=2, hidden=False)
 def test_valid(env):
     judges.scales_validation_rows(env, TABLE)
+    judges.scales_validation_rows(env, judges.Table(means=[5], sds=[2], valid_scores=[[1.5]]))
 
 
 @test_case(name="A constant column stays finite", points=1, hidden=False)

@@ -19,6 +19,7 @@ def test_gradient(env):
 @test_case(name="Uses the loss function it is given", points=1, hidden=False)
 def test_loss(env):
     judges.follows_gradient(env, rows=4, batch=4, factor=3)
+    judges.follows_gradient(env, rows=4, batch=4, factor=1e5)
 
 
 @test_case(name="Trains in training mode", points=2, hidden=False)

@@ -12,9 +12,9 @@ def rate(env, low, high):
 
 @test_case(name="Drops at other rates", points=2, hidden=True)
 def test_hidden_rate(env):
-    judges.drops_at_rate(env, judges.FUNCTION, rate(env, 0.03, 0.045))
     judges.drops_at_rate(env, judges.FUNCTION, rate(env, 0.3, 0.45))
     judges.drops_at_rate(env, judges.FUNCTION, rate(env, 0.96, 0.98))
+    judges.drops_at_rate(env, judges.FUNCTION, rate(env, 0.0042, 0.0049))
 
 
 @test_case(name="Scales at other rates", points=2, hidden=True)

@@ -14,6 +14,7 @@ def rate(env, low, high):
 def test_hidden_train(env):
     judges.drops_at_rate(env, judges.LAYER, rate(env, 0.6, 0.8))
     judges.scales_survivors(env, judges.LAYER, rate(env, 0.3, 0.45), 5, 7, 9)
+    judges.drops_without_gradients(env, judges.LAYER, rate(env, 0.3, 0.45))
 
 
 @test_case(name="Follows the mode at other rates", points=2, hidden=True)

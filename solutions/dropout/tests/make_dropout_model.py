@@ -18,6 +18,7 @@ def test_hidden_hidden(env):
     rng = env.rng()
     n_inputs, *hidden = rng.integers(30, 50, 5).tolist()
     judges.drops_hidden_units(env, n_inputs, hidden, rng.uniform(0.1, 0.45))
+    judges.drops_hidden_units(env, n_inputs, [80], rng.uniform(0.92, 0.95))
 
 
 @test_case(name="Spares the ends of other networks", points=1, hidden=True)

@@ -54,6 +54,9 @@ def test_hidden_mixed(env):
     for patience in (1, 2, 2, 3, 3, 4, 5):
         errors = (rng.integers(0, 5, 14) - np.arange(14) // 2 + 8) / 8
         errors[1:][rng.random(13) < 0.15] = math.nan
+        if patience == 3:
+            errors = 1 + errors * 2**-46
+            errors[1] = math.inf
         judges.follows_all_rules(env, errors.tolist(), patience, *replayed(errors, patience))
 
 

@@ -13,5 +13,4 @@ def test_hidden_plain(env):
 
 @test_case(name="Counts other modules", points=1, hidden=True)
 def test_hidden_any(env):
-    for kind in ("nested", "no bias", "batch norm"):
-        judges.counts(env, kind, *env.rng().integers(6, 60, 2).tolist())
+    judges.counts_layouts(env, *env.rng().integers(6, 60, 2).tolist())

@@ -13,6 +13,8 @@ def test_hidden_lowest(env):
         errors = rng.uniform(20, 30, 40)
         errors[best - 1] = 19.5
         judges.picks(env, errors.tolist(), best)
+    errors[rng.integers(30)] = 19.5 + 1e-12
+    judges.picks(env, (1e20 * errors).tolist(), 40)
 
 
 @test_case(name="Takes the earliest of other equal errors", points=1, hidden=True)

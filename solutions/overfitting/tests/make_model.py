@@ -16,7 +16,7 @@ def test_hidden_layers(env):
 @test_case(name="Has the right ReLUs for other sizes", points=1, hidden=True)
 def test_hidden_relus(env):
     n_inputs, *hidden = env.rng().integers(8, 20, 5).tolist()
-    judges.has_relus(env, n_inputs, hidden)
+    judges.has_relus(env, n_inputs, [1, *hidden])
 
 
 @test_case(name="Starts right for other sizes", points=2, hidden=True)

@@ -10,4 +10,6 @@ name = "record_curves"
 def test_hidden_curves(env):
     rng = env.rng()
     for epochs in (1, rng.integers(30, 60)):
-        judges.records(env, *rng.uniform(0.2, 2, (2, epochs + 1)).tolist())
+        curves = rng.uniform(0.2, 2, (2, epochs + 1))
+        curves[:, 10::20], curves[:, 20::20] = 0, float("nan")
+        judges.records(env, *curves.tolist())

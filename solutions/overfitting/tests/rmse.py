@@ -15,6 +15,7 @@ def test_hidden_value(env):
 @test_case(name="Weighs other rows equally", points=1, hidden=True)
 def test_hidden_rows(env):
     judges.weighs_rows_equally(env, env.rng().uniform(0.5, 3), int(env.rng().integers(300, 500)))
+    judges.hides_nothing(env, int(env.rng().integers(5, 20)))
 
 
 @test_case(name="Scores other models in eval mode, without gradients", points=1, hidden=True)

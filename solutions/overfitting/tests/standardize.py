@@ -11,7 +11,7 @@ def random_table(env):
     columns = rng.integers(4, 9)
     scores = rng.uniform(0.5, 2.5, (rng.integers(7, 12), columns))
     scores[0] = -scores[0]
-    scores[1, 0] = rng.uniform(20, 90)
+    scores[1, 0] = rng.uniform(2000, 9000)
     sds = rng.permutation([0.25, *rng.uniform(2, 200, columns - 1)])
     return judges.Table(rng.uniform(-100, 100, columns), sds, scores)
 
@@ -19,11 +19,13 @@ def random_table(env):
 @test_case(name="Scales other training rows", points=2, hidden=True)
 def test_hidden_train(env):
     judges.scales_training_rows(env, random_table(env))
+    judges.scales_narrow_column(env, env.rng().uniform(0.0035, 0.0045))
 
 
 @test_case(name="Scales other validation rows", points=2, hidden=True)
 def test_hidden_valid(env):
     judges.scales_validation_rows(env, random_table(env))
+    judges.scales_validation_rows(env, judges.Table([7], [3], env.rng().uniform(1, 2, (1, 1))))
 
 
 @test_case(name="Other constant columns stay finite", points=1, hidden=True)

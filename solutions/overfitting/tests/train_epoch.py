@@ -15,7 +15,7 @@ def test_hidden_steps(env):
 @test_case(name="Steps on the right gradient of other losses", points=2, hidden=True)
 def test_hidden_gradient(env):
     rng = env.rng()
-    judges.follows_gradient(env, int(rng.integers(11, 15)), 5, rng.uniform(2, 4))
+    judges.follows_gradient(env, int(rng.integers(11, 15)), 5, rng.uniform(2e5, 4e5))
 
 
 @test_case(name="Trains in training mode on other loaders", points=1, hidden=True)
