@@ -1,6 +1,6 @@
 from otter.test_files import test_case
 
-from reglab.topics.overfitting import judges
+from reglab.topics.overfitting.judges import scoring
 
 OK_FORMAT = False
 name = "rmse"
@@ -8,25 +8,25 @@ name = "rmse"
 
 @test_case(name="Gives the RMSE", points=2, hidden=False)
 def test_value(env):
-    judges.gives_rmse(env, size=1)
+    scoring.gives_rmse(env, size=1)
 
 
 @test_case(name="Weighs every row equally", points=1, hidden=False)
 def test_rows(env):
-    judges.weighs_rows_equally(env, size=1, repeats=1251)
-    judges.hides_nothing(env, rows=4)
+    scoring.weighs_rows_equally(env, size=1, repeats=1251)
+    scoring.hides_nothing(env, rows=4)
 
 
 @test_case(name="Returns a float", points=1, hidden=False)
 def test_type(env):
-    judges.gives_float(env, size=1)
+    scoring.gives_float(env, size=1)
 
 
 @test_case(name="Scores in eval mode", points=2, hidden=False)
 def test_mode(env):
-    judges.scores_in_eval_mode(env, size=1)
+    scoring.scores_in_eval_mode(env, size=1)
 
 
 @test_case(name="Scores without gradients", points=1, hidden=False)
 def test_gradients(env):
-    judges.scores_without_gradients(env, size=1)
+    scoring.scores_without_gradients(env, size=1)

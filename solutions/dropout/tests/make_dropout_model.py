@@ -1,6 +1,6 @@
 from otter.test_files import test_case
 
-from reglab.topics.dropout import judges
+from reglab.topics.dropout.judges import network
 
 OK_FORMAT = False
 name = "make_dropout_model"
@@ -10,19 +10,19 @@ name = "make_dropout_model"
 def test_hidden_eval(env):
     rng = env.rng()
     n_inputs, *hidden = rng.integers(8, 20, 5).tolist()
-    judges.is_plain_in_eval(env, n_inputs, hidden, rng.uniform(0.1, 0.8))
+    network.is_plain_in_eval(env, n_inputs, hidden, rng.uniform(0.1, 0.8))
 
 
 @test_case(name="Drops hidden layers at other rates", points=2, hidden=True)
 def test_hidden_hidden(env):
     rng = env.rng()
     n_inputs, *hidden = rng.integers(30, 50, 5).tolist()
-    judges.drops_hidden_units(env, n_inputs, hidden, rng.uniform(0.1, 0.45))
-    judges.drops_hidden_units(env, n_inputs, [80], rng.uniform(0.92, 0.95))
+    network.drops_hidden_units(env, n_inputs, hidden, rng.uniform(0.1, 0.45))
+    network.drops_hidden_units(env, n_inputs, [80], rng.uniform(0.92, 0.95))
 
 
 @test_case(name="Spares the ends of other networks", points=1, hidden=True)
 def test_hidden_ends(env):
     rng = env.rng()
     n_inputs, *hidden = rng.integers(8, 20, 2).tolist()
-    judges.spares_ends(env, n_inputs, hidden, rng.uniform(0.1, 0.8))
+    network.spares_ends(env, n_inputs, hidden, rng.uniform(0.1, 0.8))

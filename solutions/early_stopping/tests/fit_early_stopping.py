@@ -4,7 +4,7 @@ import numpy as np
 from otter.test_files import test_case
 
 from reglab.checks import expect
-from reglab.topics.early_stopping import judges
+from reglab.topics.early_stopping.judges import restoring, stopping, tracking
 
 OK_FORMAT = False
 name = "fit_early_stopping"
@@ -23,29 +23,29 @@ def test_hidden_epochs(env):
     rng = env.rng()
     errors, best = rng.uniform(0.6, 0.9, rng.integers(15, 25)), int(rng.integers(4, 12))
     errors[best - 1] = 0.5
-    judges.reports_epochs(env, errors.tolist(), best)
-    judges.calls_in_turn(env, int(rng.integers(5, 9)))
+    tracking.reports_epochs(env, errors.tolist(), best)
+    tracking.calls_in_turn(env, int(rng.integers(5, 9)))
 
 
 @test_case(name="Follows other patiences", points=2, hidden=True)
 def test_hidden_patience(env):
     rng = env.rng()
-    judges.stops_on_time(env, int(rng.integers(5, 9)), int(rng.integers(21, 30)))
-    judges.counts_in_a_row(env, int(rng.integers(4, 7)))
+    stopping.stops_on_time(env, int(rng.integers(5, 9)), int(rng.integers(21, 30)))
+    stopping.counts_in_a_row(env, int(rng.integers(4, 7)))
 
 
 @test_case(name="Handles other ties and NaNs", points=1, hidden=True)
 def test_hidden_ties(env):
     rng = env.rng()
     for value in (0.5, math.nan):
-        judges.ignores(env, value, *rng.integers(4, 7, 2).tolist())
+        stopping.ignores(env, value, *rng.integers(4, 7, 2).tolist())
 
 
 @test_case(name="Restores the best weights of other runs", points=2, hidden=True)
 def test_hidden_restores(env):
     best, patience = env.rng().integers(4, 9, 2).tolist()
     for max_epochs in (best + 1, best + patience, best + patience + 3):
-        judges.restores_weights(env, best, patience, max_epochs)
+        restoring.restores_weights(env, best, patience, max_epochs)
 
 
 @test_case(name="Follows every rule at once on random curves", points=2, hidden=True)
@@ -57,11 +57,13 @@ def test_hidden_mixed(env):
         if patience == 3:
             errors = 1 + errors * 2**-46
             errors[1] = math.inf
-        judges.follows_all_rules(env, errors.tolist(), patience, *replayed(errors, patience))
+        restoring.follows_all_rules(env, errors.tolist(), patience, *replayed(errors, patience))
 
 
 @test_case(name="Stops other real runs", points=1, hidden=True)
 def test_hidden_real(env):
     patience = int(env.rng().integers(2, 6))
-    curve = judges.stops_real_run(env, patience, max_epochs=25)
-    expect(replayed(curve, patience)[1] == len(curve), "The run went on too long.", judges.PATIENCE)
+    curve = restoring.stops_real_run(env, patience, max_epochs=25)
+    expect(
+        replayed(curve, patience)[1] == len(curve), "The run went on too long.", stopping.PATIENCE
+    )

@@ -1,6 +1,6 @@
 from otter.test_files import test_case
 
-from reglab.topics.overfitting import judges
+from reglab.topics.overfitting.judges import counting
 
 OK_FORMAT = False
 name = "count_parameters"
@@ -8,9 +8,9 @@ name = "count_parameters"
 
 @test_case(name="Counts other networks", points=2, hidden=True)
 def test_hidden_plain(env):
-    judges.counts(env, "plain", *env.rng().integers(6, 60, 2).tolist())
+    counting.counts(env, "plain", *env.rng().integers(6, 60, 2).tolist())
 
 
 @test_case(name="Counts other modules", points=1, hidden=True)
 def test_hidden_any(env):
-    judges.counts_layouts(env, *env.rng().integers(6, 60, 2).tolist())
+    counting.counts_layouts(env, *env.rng().integers(6, 60, 2).tolist())

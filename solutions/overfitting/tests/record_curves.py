@@ -1,6 +1,6 @@
 from otter.test_files import test_case
 
-from reglab.topics.overfitting import judges
+from reglab.topics.overfitting.judges import history
 
 OK_FORMAT = False
 name = "record_curves"
@@ -12,4 +12,4 @@ def test_hidden_curves(env):
     for epochs in (1, rng.integers(30, 60)):
         curves = rng.uniform(0.2, 2, (2, epochs + 1))
         curves[:, 10::20], curves[:, 20::20] = 0, float("nan")
-        judges.records(env, *curves.tolist())
+        history.records(env, *curves.tolist())

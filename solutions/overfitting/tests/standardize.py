@@ -1,6 +1,6 @@
 from otter.test_files import test_case
 
-from reglab.topics.overfitting import judges
+from reglab.topics.overfitting.judges import scaling
 
 OK_FORMAT = False
 name = "standardize"
@@ -13,22 +13,22 @@ def random_table(env):
     scores[0] = -scores[0]
     scores[1, 0] = rng.uniform(2000, 9000)
     sds = rng.permutation([0.25, *rng.uniform(2, 200, columns - 1)])
-    return judges.Table(rng.uniform(-100, 100, columns), sds, scores)
+    return scaling.Table(rng.uniform(-100, 100, columns), sds, scores)
 
 
 @test_case(name="Scales other training rows", points=2, hidden=True)
 def test_hidden_train(env):
-    judges.scales_training_rows(env, random_table(env))
-    judges.scales_narrow_column(env, env.rng().uniform(0.0035, 0.0045))
+    scaling.scales_training_rows(env, random_table(env))
+    scaling.scales_narrow_column(env, env.rng().uniform(0.0035, 0.0045))
 
 
 @test_case(name="Scales other validation rows", points=2, hidden=True)
 def test_hidden_valid(env):
-    judges.scales_validation_rows(env, random_table(env))
-    judges.scales_validation_rows(env, judges.Table([7], [3], env.rng().uniform(1, 2, (1, 1))))
+    scaling.scales_validation_rows(env, random_table(env))
+    scaling.scales_validation_rows(env, scaling.Table([7], [3], env.rng().uniform(1, 2, (1, 1))))
 
 
 @test_case(name="Other constant columns stay finite", points=1, hidden=True)
 def test_hidden_constant(env):
     for constant in (0, int(env.rng().integers(1, 50))):
-        judges.survives_constant_column(env, random_table(env), constant)
+        scaling.survives_constant_column(env, random_table(env), constant)

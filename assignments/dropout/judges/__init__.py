@@ -1,0 +1,1 @@
+"""The rules of each exercise, and the mistakes that break them."""
