@@ -115,8 +115,9 @@ def dropout_network(p=0.2):
 
 
 def compare_curves(runs):
+    top = 1.05 * max(max(curve) for curves in runs.values() for curve in curves.values())
     for ax, curves in zip(panels(*runs), runs.values(), strict=True):
-        plot_curves(ax, curves, "RMSE", ylim=(0.1, 1.1))
+        plot_curves(ax, curves, "RMSE", ylim=(0.1, top))
     plt.show()
     show_table(
         {
@@ -153,11 +154,16 @@ if ready(*BASICS):
     compare_curves({"no weight decay": plain_curves} | by_decay)
 
 # %% [markdown]
-# ### All four regimes, over several seeds
+# In our run, a weight decay of 0.005 reaches the lowest validation RMSE of any network trained on
+# these 2,000 rows, about 0.55. That is one seed, though, and Homework 2 returns to weight decay.
 #
+# ### Dropout and early stopping, over several seeds
+#
+# With and without each of the two, there are four regimes.
 # A seed decides the starting weights, the batches and the masks. One seed can rank two methods
-# either way, so we repeat each run. Early stopping, with patience 20, is replayed on the recorded
-# curves. These two cells are the slowest of the notebook.
+# either way, and even a method that wins on seven seeds and loses on three is too close to call.
+# So we repeat each run. Early stopping, with patience 20, is replayed on the recorded curves. These
+# two cells are the slowest of the notebook.
 #
 # **Vary it:** add seeds. Does the ranking hold?
 
@@ -193,14 +199,10 @@ if ready(*WITH_DROPOUT, "fit_early_stopping"):
 
 # %% [markdown] question="regimes"
 # Compare the dropout rates 0, 0.2 and 0.5: what happens to the gap, and to the validation RMSE?
-# Then use the table of four regimes. Which difference is clearly larger than the variation between
-# seeds? Can you conclude from it that adding dropout to early stopping helps?
+# Then use the table of four regimes. Name one difference that is clearly larger than the variation
+# between seeds. Does the table show that adding dropout to early stopping helps?
 
 # %% [markdown]
-# Be wary of anyone who ranks two regularizers from one run. Over ten seeds of a slower recipe
-# (batches of 32, Adam at 0.001), adding dropout to early stopping won in only seven. And dropout
-# costs more epochs, with a bumpier curve that can use up the patience too soon.
-#
 # ### The test set, once
 #
 # We have looked at the validation rows hundreds of times. The test rows have played no part in any
@@ -225,12 +227,11 @@ if ready(*BASICS, "fit_early_stopping"):
 # exact, and so are those of the 5,000 unseen districts on which you are scored.
 #
 # The network of Part 1 memorises the noise, and ends up little better than always predicting the
-# mean (1.15). Your model must reach an **RMSE of <<threshold:train_housing>> or less**, and a
-# well-tuned one gets about 0.64.
+# mean (1.15). Your model must reach an **RMSE of <<threshold:train_housing>> or less**.
 #
 # A good place to start is two hidden layers of 64 units, a dropout rate of 0.1, Adam at 0.01,
-# batches of 250 and a patience of 10. High rates and short patience go badly together, since
-# dropout makes the curve bumpier.
+# batches of 250 and a patience of 10. These settings get about 0.65. High dropout rates and short
+# patience go badly together, since dropout makes the curve bumpier.
 
 
 # %% tags=["exercise"]
@@ -248,7 +249,8 @@ def train_housing(
       <<threshold:train_housing>>. Coming within 0.1 of that earns part of the points.
     - The model has working dropout: it is random in training mode, and not in eval mode.
     - It has the weights of the epoch that did best on the validation rows.
-    - A call takes under 30 seconds of CPU time, as the check may make two. A few are plenty.
+    - A call takes under 30 seconds of CPU time; a few seconds are plenty. The check may call it a
+      second time, with other validation prices.
 
     A model that has learned next to nothing earns nothing, whatever layers it has.
     """

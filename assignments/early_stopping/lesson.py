@@ -1,12 +1,12 @@
 # %% [markdown]
 # ## Part 2. Early stopping
 #
-# In Part 1, the best network existed for a moment, part of the way through, and we trained right
-# past it. **Early stopping** keeps that network. It has two halves:
+# In Part 1, the validation error was lowest part of the way through, and we trained on past that
+# point. **Early stopping** keeps the network of that epoch. It has two halves:
 #
 # 1. **Remember** the weights whenever the validation error reaches a new low, and put them back at
-# the end. This half improves the model. 2. **Give up** when no new low has come for a while. This
-# half saves time.
+#    the end. This half improves the model.
+# 2. **Give up** when no new low has come for a while. This half saves time.
 #
 # The validation curve is bumpy, so one bad epoch means little. We allow a number of them in a row,
 # called the **patience**. Here is a run with patience 3:
@@ -120,8 +120,8 @@ if ready(*BASICS, "fit_early_stopping"):
 
 # %% [markdown] question="patience"
 # Compare patience 1, 5 and 20 on your curve: where does each stop, and how good is the model it
-# keeps? Why can a small patience do badly? When the best weights are restored, can more patience
-# ever give a *higher* validation RMSE on the same curve, and what does it cost?
+# keeps? Why can a small patience miss the lowest point? When the best weights are restored, can
+# more patience ever give a *higher* validation RMSE on the same curve, and what does it cost?
 
 # %% [markdown]
 # ### The best validation score is optimistic
@@ -152,8 +152,8 @@ if ready(*BASICS):
         at_best = history[find_best_epoch(history[:, k].tolist()) - 1]
         reported.append(at_best[k])
         elsewhere.append(np.delete(at_best, k).mean())
-    (ax,) = panels("The chosen epoch, scored on... (a dot for each set; the bar is the mean)")
-    plot_runs(ax, {"the set that chose it": reported, "the other sets": elsewhere}, "RMSE")
+    (ax,) = panels("Each set's chosen epoch (a dot for each set; the bar is the mean)")
+    plot_runs(ax, {"the set that chose it": reported, "mean of the other sets": elsewhere}, "RMSE")
     plt.show()
     print(f"Reported: {np.mean(reported):.3f}   On other rows: {np.mean(elsewhere):.3f}")
 

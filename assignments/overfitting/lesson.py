@@ -219,9 +219,9 @@ def find_best_epoch(errors: list[float]) -> int:
 # The **gap** is the validation error minus the training error.
 #
 # `Run` wires your functions together for all the experiments in this homework. A few districts lie
-# dozens of sds from the mean, and one of them can swamp an RMSE, so it also clips the scaled
-# features at 5 sd. Its `fast_loader(X, y, batch_size)` is a shuffling `DataLoader` that you may use
-# too.
+# far from the rest (compare the median and the highest `AveRooms` above), and one of them can swamp
+# an RMSE, so it also clips the scaled features at 5 sd. Its batches come from the given function
+# `fast_loader(X, y, batch_size)`, which makes a shuffling `DataLoader`. You may use that too.
 #
 # **Vary it:** try another `seed`, or `Run(plain_network, batch_size=32, lr=0.001)`, which is
 # slower. The best epoch moves; does the shape of the curves?
@@ -288,9 +288,10 @@ if ready(*BASICS):
 # model is still getting better." Answer them.
 
 # %% [markdown]
-# ### Experiment: more rows close it
+# ### Experiment: more rows narrow it
 #
-# The network and the validation rows stay the same; only the number of training rows changes.
+# The network and the validation rows stay the same, and the number of training rows changes. Each
+# run lasts 50 epochs, so more rows also mean more steps.
 #
 # **Vary it:** try other row counts (up to 10,480), or a tiny network, `lambda: make_model(8, [4])`.
 # Is a small gap always good news?

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 
+COLOURS = {"training": "C0", "validation": "C1"}
+
 
 def panels(*titles: str, share_y: bool = True) -> list[Any]:
     """One row of titled Matplotlib axes."""
@@ -31,18 +33,22 @@ def plot_curves(
 ) -> None:
     """Labelled curves over epochs counted from 1, with a vertical line at each marked epoch."""
     for label, values in curves.items():
-        ax.plot(range(1, len(values) + 1), values, label=label)
+        ax.plot(range(1, len(values) + 1), values, label=label, color=COLOURS.get(label))
     for index, (label, epoch) in enumerate((marks or {}).items()):
         style = ("--", ":", "-.")[index % 3]
         ax.axvline(epoch, color="0.25", linestyle=style, linewidth=1, label=f"{label}: {epoch}")
     ax.set(xlabel="epoch", ylabel=ylabel, ylim=ylim)
-    ax.legend(fontsize=9)
+    if marks:  # Matplotlib's own choice of place takes no notice of vertical lines
+        ax.legend(fontsize=9, loc="upper center", bbox_to_anchor=(0.5, -0.18), ncols=2)
+    else:
+        ax.legend(fontsize=9)
 
 
 def plot_runs(ax: Any, scores: Mapping[str, Sequence[float]], xlabel: str) -> None:
     """A row of dots for each label, one dot a run, and a bar at their mean."""
     for row, values in enumerate(scores.values()):
-        ax.plot(values, [row] * len(values), "o", alpha=0.6)
+        offsets = np.linspace(-0.15, 0.15, len(values))  # so that equal scores stay visible
+        ax.plot(values, row + offsets, "o", alpha=0.6)
         ax.plot(np.mean(values), row, "k|", markersize=18)
     ax.set_yticks(range(len(scores)), list(scores))
     ax.set(xlabel=xlabel, ylim=(len(scores) - 0.5, -0.5))
