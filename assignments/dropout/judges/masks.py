@@ -145,7 +145,7 @@ def drops_lone_value(env: Session, probe: Probe, p: float) -> None:
     """For p of 0.95 or more, where eight survivals in a row are beyond chance."""
     runs = applied(env, probe, sample(env, 1), p, *[True] * 8)
     seen = f"With p = {p:g}, a tensor of one value survived all of 8 calls."
-    expect(not all(run["out"].all() for run in runs), seen, WRONG_RATE)
+    expect(not all(abs(run["out"][0]) > 0 for run in runs), seen, WRONG_RATE)
 
 
 def drops_without_gradients(env: Session, probe: Probe, p: float) -> None:
