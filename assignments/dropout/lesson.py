@@ -154,7 +154,7 @@ if ready(*BASICS):
     compare_curves({"no weight decay": plain_curves} | by_decay)
 
 # %% [markdown]
-# In our run, a weight decay of 0.005 reaches the lowest validation RMSE of any network trained on
+# In our run, a weight decay of 0.005 reaches the lowest validation RMSE that we have seen with
 # these 2,000 rows, about 0.55. That is one seed, though, and Homework 2 returns to weight decay.
 #
 # ### Dropout and early stopping, over several seeds

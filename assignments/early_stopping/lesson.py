@@ -152,7 +152,7 @@ if ready(*BASICS):
         at_best = history[find_best_epoch(history[:, k].tolist()) - 1]
         reported.append(at_best[k])
         elsewhere.append(np.delete(at_best, k).mean())
-    (ax,) = panels("Each set's chosen epoch (a dot for each set; the bar is the mean)")
+    (ax,) = panels("A dot for each chosen epoch; the bar is the mean")
     plot_runs(ax, {"the set that chose it": reported, "mean of the other sets": elsewhere}, "RMSE")
     plt.show()
     print(f"Reported: {np.mean(reported):.3f}   On other rows: {np.mean(elsewhere):.3f}")
