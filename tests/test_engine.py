@@ -213,3 +213,11 @@ def test_hard_coding_the_public_answer_loses_the_hidden_points(small, grade):
     answer = first_answer("return 0.6 if len(train) == 3 else 123")
     public, hidden = grade(notebook(small, answer)).exercises[0].cases
     assert (public.passed, hidden.passed, hidden.seen) == (True, False, "")
+
+
+def test_no_file_carries_a_hidden_input_to_the_next_exercise(small, grade):
+    record = first_answer("print(train, file=open('seen', 'a'), flush=True)")
+    tell = "def second_gap(*_): raise ValueError(open('seen').read())"
+    first, second = grade(notebook(small, record, after=[tell])).exercises
+    assert first.passed
+    assert "FileNotFoundError" in second.cases[0].seen

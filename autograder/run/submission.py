@@ -13,7 +13,7 @@ from autograder.run.channel import Channel, Garbled
 from autograder.run.code.plan import Plan
 from autograder.run.code.statements import Statement
 from autograder.run.template import Ending, Template
-from autograder.run.watchdog import INTERVAL, Watchdog
+from autograder.run.watchdog import INTERVAL, Watchdog, listing
 from reglab.checks import plain, verdicts
 from reglab.checks.verdicts import Halted
 
@@ -44,11 +44,13 @@ class RunningSubmission:
         self.halted: dict[Statement, Halted] = {}
         self._slow: set[Statement] = set()
         self._spent = 0.0
+        self._files: dict[str, tuple[int, int]] | None = None
         self._channel: Channel | None = None
 
     def begin_exercise(self, name: str, seconds: float) -> None:
         while self._channel is None:
             self._start()
+        self._files = listing(self.template.folder)
         self.watchdog.allow(seconds)
         with contextlib.suppress(EOFError):  # the first probe will find that out
             self._channel.send(kinds.EXERCISE, marshal.dumps((name, seconds)))
@@ -64,8 +66,10 @@ class RunningSubmission:
     def end_exercise(self) -> None:
         if self._channel is not None:
             with contextlib.suppress(Halted):
-                if _exit_report(self._ask(kinds.END, b"", kinds.EXITED)).get("strays", True):
-                    self.stop()  # or they would use up the next exercise's limits
+                strays = _exit_report(self._ask(kinds.END, b"", kinds.EXITED)).get("strays", True)
+                # Either could use up the next exercise's limits, or carry a hidden input to it.
+                if strays or self._files is None or listing(self.template.folder) != self._files:
+                    self.stop()
 
     def stop(self, patience: float = 0) -> Ending:
         if self._channel is None:

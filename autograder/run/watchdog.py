@@ -87,18 +87,26 @@ def _private_memory(processes: list[psutil.Process]) -> int:
 
 
 def _is_fuller(folder: Path, most_bytes: int) -> bool:
-    size, count, waiting = 0, 0, [str(folder)]
+    entries = listing(folder)
+    return entries is None or sum(size for size, _ in entries.values()) > most_bytes
+
+
+def listing(folder: Path) -> dict[str, tuple[int, int]] | None:
+    """Each entry's size and time of change. None if there are too many, or some are closed."""
+    found: dict[str, tuple[int, int]] = {}
+    waiting = [str(folder)]
     while waiting:
         try:
             with os.scandir(waiting.pop()) as entries:
                 for entry in entries:
-                    size, count = size + entry.stat(follow_symlinks=False).st_size, count + 1
-                    if size > most_bytes or count > MOST_FILES:
-                        return True
+                    status = entry.stat(follow_symlinks=False)
+                    found[entry.path] = status.st_size, status.st_ctime_ns
+                    if len(found) > MOST_FILES:
+                        return None
                     if entry.is_dir(follow_symlinks=False):
                         waiting.append(entry.path)
         except FileNotFoundError:
             continue
         except OSError:
-            return True  # a folder made unreadable could hold any amount
-    return False
+            return None
+    return found
