@@ -7,10 +7,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
+from datetime import datetime
 from pathlib import Path
 
+import nbformat
 import psutil
 import typer
+from nbclient import NotebookClient
 
 from autograder.course.load import load_course
 from autograder.course.model import Homework
@@ -83,6 +86,23 @@ def _tree_memory(pid: int) -> int:
         with contextlib.suppress(psutil.Error):
             total += process.memory_full_info().pss
     return total
+
+
+@app.command()
+def checks(homework: str = "hw1") -> None:
+    """How long each `check` cell of the solved notebook takes, in a real kernel."""
+    with released(homework) as (loaded, work):
+        notebook = nbformat.read(work / f"release/staff/{homework}/solution.ipynb", 4)
+        notebook.cells = [c for c in notebook.cells if not {"demo", "end"} & {*c.metadata.tags}]
+        folder = {"metadata": {"path": work / "release/student" / homework}}
+        NotebookClient(notebook, resources=folder).execute()
+        cells = [cell for cell in notebook.cells if "check" in cell.metadata.tags]
+        for exercise, cell in zip(loaded.exercises, cells, strict=True):
+            began, ended = (
+                datetime.fromisoformat(cell.metadata.execution[f"iopub.status.{state}"])
+                for state in ("busy", "idle")
+            )
+            print(f"{exercise.name}: {(ended - began).total_seconds():.2f} s")
 
 
 @app.command()

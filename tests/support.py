@@ -1,11 +1,14 @@
 """Helpers for using the product as its users do."""
 
 import csv
+import errno
 import json
 import os
 import subprocess
 import sys
 from pathlib import Path
+
+import pyseccomp
 
 from autograder.course.notebook import to_notebook
 
@@ -32,3 +35,10 @@ def save_notebook(path, cells, homework="hw1", version=""):
 def read_grades(out):
     with (out / "grades.csv").open(encoding="utf-8-sig", newline="") as file:
         return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def deny_landlock():
+    rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
+    for call in ("landlock_create_ruleset", "landlock_add_rule", "landlock_restrict_self"):
+        rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), call)
+    rules.load()

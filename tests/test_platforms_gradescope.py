@@ -1,13 +1,11 @@
 """Gradescope's container when things go wrong, and when it lacks Landlock."""
 
-import errno
 import json
 import os
 import tempfile
 import tomllib
 from pathlib import Path
 
-import pyseccomp
 import pytest
 
 from autograder.course.handout import filled_in
@@ -21,7 +19,7 @@ from tests.platforms import (
     run_autograder,
     visible,
 )
-from tests.support import ROOT, save_notebook
+from tests.support import ROOT, deny_landlock, save_notebook
 
 
 @pytest.fixture
@@ -69,13 +67,6 @@ def test_nothing_visible_comes_from_the_run_that_met_hidden_inputs():
     results = graded(Submission("s"), public, full, "")
     assert "7" not in json.dumps(visible(results))
     assert "leave 2 points unchecked" in results["output"]
-
-
-def deny_landlock():
-    rules = pyseccomp.SyscallFilter(pyseccomp.ALLOW)
-    for call in ("landlock_create_ruleset", "landlock_add_rule", "landlock_restrict_self"):
-        rules.add_rule(pyseccomp.ERRNO(errno.ENOSYS), call)
-    rules.load()
 
 
 SNOOP = """
