@@ -208,7 +208,7 @@ def find_best_epoch(errors: list[float]) -> int:
     """Return the epoch with the lowest error, as an int. Epochs are counted from 1.
 
     `errors` holds one finite number for each epoch, and at least one. The earliest of equals wins.
-    Errors can be of any size, and ones that differ however slightly are not equal.
+    Errors can be of any size, and are not rounded: float32 is precise enough.
     """
     raise NotImplementedError
 

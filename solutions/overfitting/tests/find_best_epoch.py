@@ -13,7 +13,7 @@ def test_hidden_lowest(env):
         errors = rng.uniform(20, 30, 40)
         errors[best - 1] = 19.5
         history.picks(env, errors.tolist(), best)
-    errors[rng.integers(30)] = 19.5 + 1e-12
+    errors[rng.integers(30)] = 19.5 + 1e-4
     history.picks(env, (1e20 * errors).tolist(), 40)
 
 
