@@ -55,6 +55,10 @@ FULL_MARKS = {
     "broken scratch cell": {"after": ["first_gap = 3\nfor x in"]},
     "broken line beside the answer": {"answer": f"{GOOD}\n\nprint(first_gap(\n"},
     "endless scratch cell": {"before": ["while True: pass"]},
+    "scratch cell that fills the memory": {
+        "before": ["kept = []\nwhile True: kept.append(bytes(10**6))"],
+        "answer": first_answer("bytes(10**7)"),
+    },
     "stubborn scratch cell": {"before": ["import time\ntime.sleep(3600)"]},
     "exiting scratch cells": {"before": ["import os\nos._exit(1)", "raise SystemExit", "exit()"]},
     "global switches": {

@@ -120,6 +120,9 @@ class RunningSubmission:
             self.raised[statement] = error[:10_000]
             if error.startswith(b'{"problem": "time"'):
                 self._slow.add(statement)
+            elif error.startswith(b'{"problem": "raised", "kind": "MemoryError"'):
+                self.stop()  # what it filled may still be held, and the answers need room
+                raise Halted("Your code ran out of memory.", verdicts.MEMORY)
 
     def _ask(self, kind: bytes, payload: bytes, expected: bytes) -> bytearray:
         assert self._channel is not None

@@ -9,7 +9,6 @@ from rich.markup import escape
 from rich.table import Table
 
 from autograder.records import Measure
-from autograder.verify.bench import shortfall
 from autograder.verify.proofs import Finding
 from autograder.verify.seeds import Run
 
@@ -48,7 +47,7 @@ def margins_table(runs: list[Run]) -> Table:
         table.add_row(
             *map(escape, key),
             str(len(group)),
-            str(sum(bool(shortfall(run.result, [run.variant.exercise])) for run, _ in group)),
+            str(sum(any(_margin(measure) < 0 for measure in each) for _, each in group)),
             f"{statistics.fmean(measure.value for measure in measures):.3f}",
             f"{closest.value:.3f}",
             f"{'≥' if closest.higher_is_better else '≤'} {closest.limit:.3f}",

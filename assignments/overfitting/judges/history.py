@@ -29,7 +29,7 @@ THE_ERROR = Mistake(
 LAST_TIE = Mistake("last of equal errors", "Among equals, the earliest epoch wins.")
 NEAR_TIE = Mistake(
     "close errors taken as equal",
-    "Compare the numbers as they are. A tolerance, rounding or a float32 tensor merges close ones.",
+    "Compare the numbers as they are. A tolerance or rounding merges close ones.",
 )
 CEILING = Mistake("large errors missed", "Errors can be of any size. What does your best start as?")
 NOT_LOWEST = Mistake("not the lowest error", "A curve can rise and fall again. Look at all of it.")
