@@ -95,6 +95,13 @@ def test_experiments_are_left_out():
     assert [statement.source for statement in plan.statements] == wanted
 
 
+def test_reading_the_given_data_brings_in_no_experiment():
+    given, answer = "data = load()", "def f():\n    return data.size"
+    cells = [Cell(1, given), Cell(2, "train(data)"), Cell(3, "data.size = 3"), Cell(4, answer)]
+    plan = make_plan(Program(tuple(cells)), [given], ["f"], run_all=False)
+    assert [each.source for each in plan.statements] == [given, given, "data.size = 3", answer]
+
+
 def test_no_demo_or_check_of_the_course_is_run(course):
     for homework in course.homeworks:
         cells = filled_in(homework)

@@ -29,6 +29,7 @@ import math
 import random
 from collections.abc import Callable
 
+import matplotlib.pyplot as plt
 import numpy as np
 import torch
 import torch.nn.functional as F
@@ -41,8 +42,6 @@ from reglab.plots import panels, plot_curves, plot_runs, show_table
 housing = load_housing(train_rows=2000)
 
 # %% tags=["demo"]
-import matplotlib.pyplot as plt
-
 torch.set_num_threads(1)  # networks this small run fastest on one thread
 
 where, prices = panels("The training districts", "Their house values", share_y=False)

@@ -49,9 +49,11 @@ def connect(
 def _client(address: str) -> Any:
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise UserError("--scheduler needs Dask. Install this package's `cluster` extra.") from None
     try:
+        get_address_host_port(address)  # a Client that is given a malformed one hangs at exit
         return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UserError(f"No Dask scheduler answers at {address}: {error}") from None

@@ -1,7 +1,7 @@
 """What to run for one submission, and how to point at the student's own lines afterwards."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from autograder.records import Program
 from autograder.run.code.slicing import needed
@@ -39,7 +39,13 @@ def make_plan(
     salvaged = [statement for cell in parsed if cell.errors for statement in cell.statements]
     sound = [statement for cell in parsed if not cell.errors for statement in cell.statements]
     statements = given + _without_spare_stubs(salvaged + sound)
-    chosen = [statements[at] for at in needed([each.effects for each in statements], names)]
+    # An answer may ask for the shape of the lesson's data. Experiments that read it can stay out.
+    staffs = {statement.source for statement in given}
+    effects = [
+        replace(each.effects, variables=frozenset()) if each.source in staffs else each.effects
+        for each in statements
+    ]
+    chosen = [statements[at] for at in needed(effects, names)]
     helpers = {path: _unix(source) for path, source in program.helpers.items()}
     errors = [error for cell in parsed for error in cell.errors]
     return Plan(statements if run_all else chosen, set(chosen), errors, helpers | dict(cells))
