@@ -63,7 +63,7 @@ def picks(env: Session, errors: list[float], best: int) -> None:
         FROM_ZERO: got == best - 1,
         HIGHEST: there == max(errors),
         LAST_TIE: there == errors[best - 1],
-        NEAR_TIE: there is not None and math.isclose(there, errors[best - 1], rel_tol=1e-6),
+        NEAR_TIE: there is not None and math.isclose(there, errors[best - 1], rel_tol=1e-5),
         CEILING: min(errors) > 1e6,
     }
     if got != best:
