@@ -27,7 +27,7 @@ from benchmarks.timing import (
 Answers = list[dict[str, str]]
 
 
-def main(size: int = 100, sample: int = 12, seed: int = 1, homework: str = "") -> None:
+def main(size: int = 100, sample: int = 8, seed: int = 1, homework: str = "") -> None:
     """The peers grade the first SAMPLE students (a multiple of 4), and their time is scaled up."""
     os.environ.update(ONE_THREAD)
     print("| Class | Ours | Otter | nbgrader | Floor | Lead over the faster peer | Ours / floor |")

@@ -32,9 +32,9 @@ ENVIRONMENT = {
     "MKL_NUM_THREADS": "1",
     "OPENBLAS_NUM_THREADS": "1",
     "MALLOC_ARENA_MAX": "1",  # each further arena would reserve 64 MB of the memory limit
-    # One heap on huge pages leaves few page tables to copy, which halves the cost of a fork.
-    "PYTHONMALLOC": "malloc",
-    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1",
+    # Huge pages leave a fork fewer page tables to copy. The thresholds keep freed tensors' pages.
+    "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=4194304"
+    ":glibc.malloc.trim_threshold=33554432",
 }
 
 
