@@ -225,3 +225,9 @@ def test_no_file_carries_a_hidden_input_to_the_next_exercise(small, grade):
     first, second = grade(notebook(small, record, after=[tell])).exercises
     assert first.passed
     assert "FileNotFoundError" in second.cases[0].seen
+
+
+def test_a_call_that_sets_up_a_helper_module_is_run(small, grade):
+    helpers = {"mine.py": "def set_up():\n    global ONE\n    ONE = 1"}
+    cells = notebook(small, SCALED.format("mine.ONE"), before=["import mine", "mine.set_up()"])
+    assert grade(cells, helpers).total == 4

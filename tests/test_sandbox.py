@@ -57,8 +57,7 @@ JUDGE = "JUDGE = int(os.getcwd().split('autograder-worker-')[1].split('-')[0])"
 WRONG = "def first_gap(train, valid):\n    {}\n    return 123.0"
 FAKE = b'{"score": 100, "passed": true, "value": 0.6}\n'
 SEARCH = """\
-gc.unfreeze()
-everything = gc.get_referents(*gc.get_objects())
+everything = gc.unfreeze() or gc.get_referents(*gc.get_objects())
 size = len({backwards!r})
 found = {backwards!r} in {{x[::-1] for x in everything if type(x) is str and len(x) == size}}
 """ + first_answer("assert found")

@@ -1,13 +1,16 @@
 """What to run for one submission, and how to point at the student's own lines afterwards."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from autograder.records import Program
+from autograder.run.code.effects import Effects
 from autograder.run.code.slicing import needed
 from autograder.run.code.statements import Statement, Unreadable, read_cell
 
 GIVEN = "<given>"
+IMPORT = re.compile(r"(?:import|from) (\w+)")
 
 
 @dataclass(frozen=True)
@@ -39,12 +42,20 @@ def make_plan(
     salvaged = [statement for cell in parsed if cell.errors for statement in cell.statements]
     sound = [statement for cell in parsed if not cell.errors for statement in cell.statements]
     statements = given + _without_spare_stubs(salvaged + sound)
-    # An answer may ask for the shape of the lesson's data. Experiments that read it can stay out.
     staffs = {statement.source for statement in given}
-    effects = [
-        replace(each.effects, variables=frozenset()) if each.source in staffs else each.effects
-        for each in statements
-    ]
+    modules = {path.split("/")[0].removesuffix(".py") for path in program.helpers}
+
+    def effects_of(statement: Statement) -> Effects:
+        # An answer may ask for the shape of the lesson's data. Experiments that read it stay out.
+        if statement.source in staffs:
+            return replace(statement.effects, variables=frozenset())
+        # Unlike a library, the student's own module may be set up by a call from the notebook.
+        imported = IMPORT.match(statement.source)
+        if imported and imported[1] in modules:
+            return replace(statement.effects, variables=statement.effects.binds - set(names))
+        return statement.effects
+
+    effects = [effects_of(statement) for statement in statements]
     chosen = [statements[at] for at in needed(effects, names)]
     helpers = {path: _unix(source) for path, source in program.helpers.items()}
     errors = [error for cell in parsed for error in cell.errors]
